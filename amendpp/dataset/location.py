@@ -1,0 +1,57 @@
+"""What the dataset name `amendpp` stands for."""
+
+import os
+from itertools import groupby
+from pathlib import Path
+
+import datasets
+
+from amendpp.dataset.folder import is_built, write_folder
+from amendpp.dataset.rows import generate_rows
+from amendpp.errors import InputError
+from amendpp.files import home
+from amendpp.records import History, read_versions
+from amendpp.records.assignments import read_labels, read_splits
+
+DEMO = Path(__file__).with_name("demo")
+"""The fictional histories, labels and splits behind the `demo` config."""
+
+
+class NotBuiltError(InputError, FileNotFoundError):
+    """A real config was asked for before it was built."""
+
+
+def built_folder() -> Path:
+    """Where `amendpp build` writes by default."""
+    return home() / "amendpp"
+
+
+def locate(config: str | None) -> str:
+    """The folder or Hub repository that holds `config`. The real configs never fall back to fictional rows."""
+    if config == "demo":
+        return str(_build_demo())
+    if elsewhere := os.environ.get("AMENDPP_DATASET"):
+        folder = Path(elsewhere).expanduser()
+        if folder.is_dir():
+            is_built(folder)  # refuses a later format
+            return str(folder.resolve())
+        if folder.is_absolute() or elsewhere.startswith(".") or elsewhere.count("/") != 1:
+            raise NotBuiltError(
+                f"AMENDPP_DATASET is {elsewhere!r}, which is neither a folder nor an owner/name on the Hub"
+            )
+        return elsewhere
+    if not is_built(built_folder()):
+        raise NotBuiltError(
+            f"the {config or 'amend_llm'!r} dataset is not built yet: run `amendpp import FILE`, then `amendpp build`."
+            " The fictional 'demo' config needs neither."
+        )
+    return str(built_folder())
+
+
+def _build_demo() -> Path:
+    folder = Path(datasets.config.HF_DATASETS_CACHE).absolute() / "amendpp-demo" / "amendpp"
+    trials = groupby(read_versions(DEMO / "histories.csv"), key=lambda version: version.nct_id)
+    histories = [History(list(versions)) for _, versions in trials]
+    rows = generate_rows(histories, read_labels(DEMO / "labels.csv"), read_splits(DEMO / "labels.csv"))
+    write_folder((("demo", split, row) for config, split, row in rows if config == "amend_llm"), folder, fictional=True)
+    return folder

@@ -1,0 +1,1 @@
+"""Cards for the Hugging Face Hub. This package knows no model."""

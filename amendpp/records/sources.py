@@ -1,0 +1,83 @@
+"""Files and streams that users bring, behind one type."""
+
+import io
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePath
+from typing import IO, NamedTuple
+
+from amendpp.errors import InputError
+from amendpp.files import StrPath
+
+MAX_DOCUMENT_BYTES = 200 * 2**20
+"""The most that is read into memory at once. Tables and zips stream, so they may be larger."""
+
+
+class Source(NamedTuple):
+    """A name, and a way to read the bytes from their start as often as needed."""
+
+    name: str
+    open: Callable[[], IO[bytes]]
+
+    @classmethod
+    def of(cls, source: "Source | StrPath") -> "Source":
+        """The source for a path."""
+        if isinstance(source, Source):
+            return source
+        path = Path(source)
+        if path.is_fifo() or path.is_char_device():
+            with path.open("rb") as stream:
+                return cls.of_stream(str(path), stream)
+        return cls(str(path), lambda: path.open("rb"))
+
+    @classmethod
+    def of_stream(cls, name: str, stream: IO[bytes]) -> "Source":
+        """The source for a pipe, held in memory: a draft is never copied to disk."""
+        data = _read_limited(name, stream)
+        return cls(name, lambda: io.BytesIO(data))
+
+    @property
+    def suffix(self) -> str:
+        """The name's extension, in lower case."""
+        return PurePath(self.name).suffix.lower()
+
+    @contextmanager
+    def binary(self) -> Iterator[IO[bytes]]:
+        """Open as bytes. A failure to read becomes an error that names the file."""
+        try:
+            with self.open() as stream:
+                yield stream
+        except OSError as error:
+            raise InputError(f"{self.name}: cannot be read: {error.strerror or error}") from None
+        except UnicodeDecodeError:
+            raise InputError(f"{self.name}: not UTF-8 text; save it as UTF-8 (in Excel, 'CSV UTF-8')") from None
+
+    @contextmanager
+    def text(self) -> Iterator[IO[str]]:
+        """Open as text, with line endings as they are."""
+        with self.binary() as stream:
+            yield io.TextIOWrapper(stream, encoding="utf-8-sig", newline="")
+
+    def head(self, size: int) -> bytes:
+        """The first bytes."""
+        with self.binary() as stream:
+            return stream.read(size)
+
+    def read_bytes(self) -> bytes:
+        """All the bytes."""
+        with self.binary() as stream:
+            return _read_limited(self.name, stream)
+
+    def read_text(self) -> str:
+        """All the text."""
+        with self.binary() as stream:
+            return _read_limited(self.name, stream).decode("utf-8-sig")
+
+
+def _read_limited(name: str, stream: IO[bytes]) -> bytes:
+    data = bytearray()
+    while chunk := stream.read(2**20):
+        data += chunk
+        if len(data) > MAX_DOCUMENT_BYTES:
+            raise InputError(f"{name}: larger than the limit of {MAX_DOCUMENT_BYTES // 2**20} MB")
+    return bytes(data)

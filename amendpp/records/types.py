@@ -1,0 +1,162 @@
+"""A trial, one dated version of it, and its history."""
+
+import datetime
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields
+from functools import cache, cached_property
+from typing import Any, Self
+
+from amendpp.criteria import same_text
+from amendpp.errors import InputError
+from amendpp.records import values
+
+_READERS: dict[str, Callable[[Any], Any]] = {
+    "nct_id": values.identifier,
+    "eligibility_criteria": values.criteria,
+    "conditions": values.names,
+    "interventions": values.names,
+    "intervention_types": values.codes,
+    "phases": values.phases,
+    "study_type": values.study_type,
+    "sponsor_class": values.sponsor_class,
+    "enrollment": values.count,
+    "date": values.date,
+    "date_is_approximate": values.flag,
+    "registry_version": values.count,
+    "total_versions": values.count,
+    "overall_status": values.code,
+    "mesh_terms": values.names,
+    "minimum_age": values.age,
+    "maximum_age": values.age,
+    "sex": lambda value: {"BOTH": "ALL"}.get(code := values.code(value) or "", code or None),
+    "healthy_volunteers": values.flag,
+}
+_TYPED_INTERVENTION = re.compile(
+    r"(drug|biological|device|procedure|radiation|behavioral|genetic|other|dietary[ _]supplement|diagnostic[ _]test"
+    r"|combination[ _]product): (.+)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Trial:
+    """What is known of a trial at its first draft. Only these fields may reach a forecaster."""
+
+    nct_id: str | None = None
+    eligibility_criteria: str | None = None
+    brief_title: str | None = None
+    conditions: tuple[str, ...] = ()
+    interventions: tuple[str, ...] = ()
+    intervention_types: tuple[str, ...] = ()
+    phases: tuple[str, ...] = ()
+    study_type: str | None = None
+    sponsor_class: str | None = None
+    enrollment: int | None = None
+
+    @classmethod
+    def from_row(cls, row: Mapping[str, Any]) -> Self:
+        """Read the fields of `row`, however their values are spelled. Other keys are ignored."""
+        read = {}
+        for name in field_names(cls):
+            if (value := row.get(name)) is not None:
+                try:
+                    read[name] = _READERS.get(name, values.text)(value)
+                except InputError as error:
+                    raise type(error)(f"{name}: {error}") from None
+        typed = [match for name in read.get("interventions", ()) if (match := _TYPED_INTERVENTION.fullmatch(name))]
+        if typed and len(typed) == len(read["interventions"]) and not read.get("intervention_types"):
+            read["intervention_types"] = values.codes([match[1] for match in typed])  # "Drug: Aspirin"
+            read["interventions"] = tuple(match[2] for match in typed)
+        return cls(**read)
+
+    def to_row(self) -> dict[str, Any]:
+        """The fields by name."""
+        return {name: getattr(self, name) for name in field_names(type(self))}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Version(Trial):
+    """A trial's record on one date. Criteria of None were not seen, which is not the same as deleted.
+
+    `registry_version` counts from 0, and is None for a snapshot. With `date_is_approximate`, the record may be older
+    than `date`.
+    """
+
+    nct_id: str = ""
+    date: datetime.date = datetime.date.min
+    date_is_approximate: bool | None = None
+    registry_version: int | None = None
+    total_versions: int | None = None
+    overall_status: str | None = None
+    first_submitted: str | None = None
+    start_date: str | None = None
+    official_title: str | None = None
+    brief_summary: str | None = None
+    detailed_description: str | None = None
+    mesh_terms: tuple[str, ...] = ()
+    minimum_age: str | None = None
+    maximum_age: str | None = None
+    sex: str | None = None
+    healthy_volunteers: bool | None = None
+    source: str | None = None
+
+    def __post_init__(self) -> None:
+        if not self.nct_id:
+            raise InputError("nct_id is empty")
+        if self.date in (None, datetime.date.min):
+            raise InputError("date is empty")
+
+
+@cache
+def field_names(record_type: Any) -> tuple[str, ...]:
+    """The names of a record's fields."""
+    return tuple(field.name for field in fields(record_type))
+
+
+@dataclass(frozen=True)
+class History:
+    """The versions of one trial, oldest first."""
+
+    versions: list[Version]
+
+    @property
+    def nct_id(self) -> str:
+        """The trial's id."""
+        return self.versions[0].nct_id
+
+    @cached_property
+    def seen(self) -> list[Version]:
+        """The versions whose criteria are known."""
+        return [version for version in self.versions if not values.is_blank(version.eligibility_criteria)]
+
+    @property
+    def texts(self) -> tuple[str, str]:
+        """The first and the last criteria."""
+        return self.seen[0].eligibility_criteria or "", self.seen[-1].eligibility_criteria or ""
+
+    @cached_property
+    def distinct(self) -> list[Version]:
+        """The first version, and each one whose criteria differ from those before it beyond layout."""
+        kept = self.seen[:1]
+        for version in self.seen[1:]:
+            if not same_text(kept[-1].eligibility_criteria or "", version.eligibility_criteria or ""):
+                kept.append(version)
+        return kept
+
+    @property
+    def edited(self) -> bool:
+        """Whether the last criteria differ from the first beyond layout."""
+        return len(self.distinct) == 2 or (len(self.distinct) > 2 and not same_text(*self.texts))
+
+    @property
+    def complete(self) -> bool:
+        """Whether every version that the registry numbered is here."""
+        numbers = {version.registry_version for version in self.versions} - {None}
+        total = max(len(numbers), *(version.total_versions or 0 for version in self.versions))
+        return bool(numbers) and numbers == set(range(total))
+
+    @property
+    def follow_up_days(self) -> int:
+        """Days from the first criteria to the last version that speaks for them."""
+        return ((self.versions if self.complete else self.seen)[-1].date - self.seen[0].date).days

@@ -1,0 +1,121 @@
+"""The store: every version of every trial that was imported, in one SQLite file."""
+
+import datetime
+import hashlib
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import groupby
+from pathlib import Path
+from typing import Self
+
+from amendpp.errors import InputError
+from amendpp.files import StrPath, check_format, home
+from amendpp.records import History, Version
+
+FORMAT_VERSION = 1
+
+# A version's key includes its text, so that a second copy that disagrees with the first never overwrites it.
+_SCHEMA = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS versions (
+    nct_id TEXT NOT NULL,
+    date TEXT NOT NULL,
+    number INTEGER NOT NULL,
+    digest TEXT NOT NULL,
+    record TEXT NOT NULL,
+    UNIQUE (nct_id, date, number, digest)
+);
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+_ADD = """
+INSERT INTO versions VALUES (?, ?, ?, ?, ?)
+ON CONFLICT DO UPDATE SET record = json_patch(excluded.record, record)
+WHERE json_patch(excluded.record, record) != json_patch(record, record)
+"""
+_SNAPSHOT = 10**9
+"""The number of a version that has none. It sorts after the numbered versions of its day."""
+
+
+class Store:
+    """The store in `AMENDPP_HOME`, or at `path`. Use it in a `with` block."""
+
+    def __init__(self, path: StrPath | None = None) -> None:
+        self.path = Path(path or home() / "store.sqlite")
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        self.db = sqlite3.connect(self.path, timeout=60, isolation_level=None)
+        try:
+            version = self.db.execute("PRAGMA user_version").fetchone()[0]
+            check_format(f"the store {self.path}", version, FORMAT_VERSION)
+            if not version:
+                self.db.execute("PRAGMA journal_mode = WAL")
+                self.db.executescript(_SCHEMA)
+            self.db.execute("PRAGMA synchronous = NORMAL")
+        except (sqlite3.DatabaseError, InputError) as error:
+            self.db.close()
+            raise error if isinstance(error, InputError) else InputError(f"the store {self.path}: {error}") from None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.db.close()
+
+    def __len__(self) -> int:
+        return int(self.db.execute("SELECT count(DISTINCT nct_id) FROM versions").fetchone()[0])
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Make the block's writes all or nothing. Transactions nest."""
+        if self.db.in_transaction:
+            yield
+            return
+        with self.db:
+            self.db.execute("BEGIN IMMEDIATE")
+            yield
+
+    def add(self, versions: Iterable[Version]) -> tuple[int, int]:
+        """Add all of `versions` or, on an error, none. One that is already here only gains the fields it lacked.
+
+        Returns:
+            How many were given, and how many of those were new.
+        """
+        last = "SELECT coalesce(max(rowid), 0) FROM versions"
+        given = 0
+        with self.transaction():
+            before = self.db.execute(last).fetchone()[0]
+            for version in versions:
+                self.db.execute(_ADD, _encode(version))
+                given += 1
+            return given, self.db.execute(last).fetchone()[0] - before
+
+    def histories(self) -> Iterator[History]:
+        """Stream every trial's history, in order of id."""
+        return self._select("")
+
+    def history(self, nct_id: str) -> History | None:
+        """One trial's history."""
+        return next(self._select("WHERE nct_id = ?", nct_id), None)
+
+    def _select(self, where: str, *parameters: str) -> Iterator[History]:
+        query = f"SELECT nct_id, record FROM versions {where} ORDER BY nct_id, date, number, rowid"
+        for _, rows in groupby(self.db.execute(query, parameters), key=lambda row: row[0]):
+            yield History([_decode(record) for _, record in rows])
+
+
+def _encode(version: Version) -> tuple[str, str, int, str, str]:
+    record = {name: value for name, value in version.to_row().items() if value is not None and value != ()}
+    record["date"] = version.date.isoformat()
+    words = " ".join((version.eligibility_criteria or "").split())
+    number = _SNAPSHOT if version.registry_version is None else version.registry_version
+    digest = hashlib.blake2b(words.encode(errors="replace"), digest_size=8).hexdigest()
+    return version.nct_id, record["date"], number, digest, json.dumps(record, separators=(",", ":"))
+
+
+def _decode(text: str) -> Version:
+    record = json.loads(text)
+    record |= {name: tuple(value) for name, value in record.items() if isinstance(value, list)}
+    record["date"] = datetime.date.fromisoformat(record["date"])
+    return Version(**record)
