@@ -1,0 +1,5 @@
+"""`python -m amendpp`."""
+
+from amendpp.cli import main
+
+raise SystemExit(main())

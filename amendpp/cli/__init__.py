@@ -1,0 +1,46 @@
+"""The `amendpp` command. Each subcommand is a thin shell over a function, which it imports only when it runs."""
+
+import os
+import sqlite3
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from amendpp import __version__
+from amendpp.cli import data, models, predict
+from amendpp.cli.output import say
+from amendpp.errors import InputError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(predict.predict)
+app.command("import")(data.import_)
+app.command()(data.build)
+app.command()(models.train)
+app.command()(models.evaluate)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _root(version: bool = typer.Option(False, "--version", callback=_show_version, help="Show the version.")) -> None:
+    """Forecast whether a clinical trial's eligibility criteria will be amended."""
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status: 0 for success, 1 for bad input, 2 for bad usage, 130 for Ctrl-C."""
+    try:
+        app(args=argv, prog_name="amendpp")
+    except SystemExit as stop:
+        if stop.code == 130:
+            say("interrupted")
+        return int(stop.code or 0)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again as it exits
+    except (InputError, OSError, sqlite3.OperationalError) as error:
+        say(f"error: {error}")
+    return 1

@@ -1,0 +1,97 @@
+"""`amendpp predict`."""
+
+import sys
+from collections.abc import Iterator
+from enum import StrEnum
+from itertools import chain, islice
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from amendpp.cli.output import open_output, quiet_libraries, say
+from amendpp.errors import InputError
+
+
+class Format(StrEnum):
+    """How forecasts are written."""
+
+    TABLE = "table"
+    JSONL = "jsonl"
+    CSV = "csv"
+
+
+def _metadata(*names: str, help: str) -> Any:
+    return Option(*names, help=help, rich_help_panel="Metadata, for drafts that lack it")
+
+
+def predict(
+    inputs: Annotated[list[str], Argument(help="Text files, tables or folders of them; - reads standard input.")],
+    model: Annotated[
+        str | None, Option(help="A checkpoint folder or Hub repository, in place of the bundled model.")
+    ] = None,
+    format: Annotated[
+        Format | None, Option(help="By default a table, or what the extension of --output says.", case_sensitive=False)
+    ] = None,
+    output: Annotated[Path | None, Option("--output", "-o", dir_okay=False, help="Write to this file.")] = None,
+    title: Annotated[str | None, _metadata("--title", "--brief-title", help="The trial's short title.")] = None,
+    condition: Annotated[list[str] | None, _metadata(help="A condition under study. May be repeated.")] = None,
+    intervention: Annotated[list[str] | None, _metadata(help="An intervention's name. May be repeated.")] = None,
+    intervention_type: Annotated[list[str] | None, _metadata(help="Such as drug or device. May be repeated.")] = None,
+    phase: Annotated[list[str] | None, _metadata(help="Such as 2, II or 2/3.")] = None,
+    study_type: Annotated[str | None, _metadata(help="Interventional or observational.")] = None,
+    sponsor_class: Annotated[str | None, _metadata(help="Such as industry, NIH or other.")] = None,
+    enrollment: Annotated[str | None, _metadata(help="The planned number of participants.")] = None,
+) -> None:
+    """Forecast the risk that draft criteria will be amended. The draft never leaves this machine."""
+    from amendpp.cli import forecasts
+    from amendpp.records import Trial
+    from amendpp.records.drafts import read_drafts, with_metadata
+    from amendpp.records.sources import Source
+
+    metadata = Trial.from_row(
+        {
+            "brief_title": title,
+            "conditions": condition,
+            "interventions": intervention,
+            "intervention_types": intervention_type,
+            "phases": phase,
+            "study_type": study_type,
+            "sponsor_class": sponsor_class,
+            "enrollment": enrollment,
+        }
+    )
+    sources = [Source.of_stream("stdin", sys.stdin.buffer) if name == "-" else name for name in inputs]
+    drafts = (with_metadata(draft, metadata) for source in sources for draft in read_drafts(source))
+    opening = list(islice(drafts, 2))
+    if len(opening) == 1 and isinstance(opening[0], InputError):  # no need to load a model to say so
+        raise opening[0]
+
+    from amendpp.risk.pipeline import AmendmentClassifier
+
+    quiet_libraries()
+    results = AmendmentClassifier.from_pretrained(model)(chain(opening, drafts))
+    if len(opening) == 1:
+        results = list(results)
+        if "error" in results[0]:
+            raise InputError(f"{results[0]['id']}: {results[0]['error']}")
+
+    failed = 0
+
+    def counted() -> Iterator[dict[str, Any]]:
+        nonlocal failed
+        for result in results:
+            failed += "error" in result
+            yield result
+
+    chosen = format or {".csv": Format.CSV, ".jsonl": Format.JSONL}.get(
+        output.suffix.lower() if output else "", Format.TABLE
+    )
+    view = forecasts.write_report if len(opening) == 1 else forecasts.write_listing
+    write = {Format.TABLE: view, Format.JSONL: forecasts.write_jsonl, Format.CSV: forecasts.write_csv}[chosen]
+    with open_output(output, inputs) as stream:
+        write(counted(), stream)
+    if failed:
+        say(f"error: {failed:,} of the inputs could not be scored; the output gives the cause for each")
+        raise typer.Exit(1)

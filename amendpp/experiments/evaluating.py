@@ -1,0 +1,74 @@
+"""Score a checkpoint on a split that it has not seen."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from datasets import Dataset, DatasetDict
+from numpy.typing import ArrayLike
+
+from amendpp.dataset.loading import load
+from amendpp.errors import InputError
+from amendpp.evaluation import Estimate, calibration_bins, score
+from amendpp.evaluation.metrics import BAND_EDGES, require_both_classes
+from amendpp.files import StrPath
+from amendpp.modeling.checkpoints import trained_ids
+from amendpp.records import Trial
+from amendpp.records.types import field_names
+from amendpp.risk.pipeline import AmendmentClassifier
+
+
+class Evaluation(NamedTuple):
+    """Metrics with their intervals, and the calibration bins of the trials followed beyond four years."""
+
+    trials: int
+    amended: int
+    metrics: dict[str, Estimate]
+    calibration: list[dict[str, float]]
+
+    @classmethod
+    def of(cls, rows: Dataset, risks: ArrayLike, *, resamples: int = 1000) -> "Evaluation":
+        """Score `risks` against the labels of `rows`."""
+        labels, days = np.array(rows["label"][:]), np.array(rows["follow_up_days"][:])
+        long = days > BAND_EDGES[-1]
+        bins = calibration_bins(labels[long], np.asarray(risks)[long])
+        return cls(len(labels), int(labels.sum()), score(labels, risks, days, resamples=resamples), bins)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values, for JSON."""
+        return self._asdict() | {"metrics": {name: estimate._asdict() for name, estimate in self.metrics.items()}}
+
+
+def evaluate(
+    model: StrPath | AmendmentClassifier | None = None,
+    dataset: str | DatasetDict = "amendpp",
+    config: str = "amend_llm",
+    *,
+    split: str = "test",
+    text_only: bool = False,
+    resamples: int = 1000,
+) -> Evaluation:
+    """Score `model` on a split, with its metadata or on the text alone.
+
+    Raises:
+        InputError: If the model was trained on any trial of the split.
+    """
+    rows = load(dataset, config, splits=(split,))[split]
+    require_both_classes(rows["label"][:], f"the {split} split")
+    classifier = model if isinstance(model, AmendmentClassifier) else AmendmentClassifier.from_pretrained(model)
+    return Evaluation.of(rows, held_out_risks(classifier, rows, text_only=text_only), resamples=resamples)
+
+
+def held_out_risks(classifier: AmendmentClassifier, rows: Dataset, *, text_only: bool = False) -> list[float]:
+    """The risk of every row. Placeholder texts are scored too, so that all models face the same trials."""
+    if seen := trained_ids(classifier.model.config).intersection(rows["nct_id"][:]):
+        raise InputError(
+            f"the model was trained on {len(seen):,} of these {len(rows):,} trials, such as {min(seen)}:"
+            " evaluate one from `amendpp train` without --refit, or on other trials"
+        )
+    columns = ["nct_id", "eligibility_criteria"] if text_only else list(field_names(Trial))
+    risks = []
+    for result in classifier(iter(rows.select_columns(columns)), screen=False):
+        if "error" in result:
+            raise InputError(f"{result['id']}: {result['error']}")
+        risks.append(result["risk"])
+    return risks

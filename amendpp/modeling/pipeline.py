@@ -1,0 +1,84 @@
+"""The base of our pipelines: any collection in, results out in the same order."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sized
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from transformers import Pipeline
+from transformers.pipelines import PIPELINE_REGISTRY
+
+from amendpp.errors import InputError
+
+_BATCHES_PER_SORT = 16
+
+
+class BatchPipeline(Pipeline):
+    """A pipeline that batches by length and survives bad rows.
+
+    A subclass has `preprocess` return something with a length, and `_forward` return one output for each item that
+    `collate` was given.
+    """
+
+    _load_processor = False
+    _load_image_processor = False
+    _load_video_processor = False
+    _load_feature_extractor = False
+    _load_tokenizer = None
+
+    default_batch_size = 64
+
+    @classmethod
+    def register(cls, task: str, model_class: type, default_model: Path) -> None:
+        """Make `pipeline(task)` load this class."""
+        default: Any = {"model": (str(default_model), None)}
+        PIPELINE_REGISTRY.register_pipeline(task, cls, pt_model=model_class, default=default, type="text")
+        # With this, saving would copy our code and a local path into the checkpoint, and loading need remote code.
+        del cls._registered_impl
+
+    def __call__(self, inputs: Any, *, batch_size: int | None = None, **options: Any) -> Any:
+        """Run on one input or many.
+
+        Returns:
+            One result for a string or dict, a list for a list, `Dataset` or `DataFrame`, and a generator for anything
+            else that iterates. Among many, an input that cannot be used has a result with an `error`.
+
+        Raises:
+            InputError: If a single input cannot be used.
+        """
+        options = self._preprocess_params | self._sanitize_parameters(**options)[0]
+        size = self._batch_size if batch_size is None else batch_size
+        if size is not None and size < 1:
+            raise InputError(f"batch_size must be 1 or more, not {size}")
+        if isinstance(inputs, str | bytes | Mapping) or not isinstance(inputs, Iterable):
+            return self._run([self.preprocess(inputs, **options)])[0]
+        if hasattr(inputs, "iterrows"):  # a DataFrame iterates over its column names
+            inputs = inputs.to_dict("records")
+        results = self._stream(iter(inputs), size or self.default_batch_size, options)
+        return list(results) if isinstance(inputs, Sized) else results
+
+    @abstractmethod
+    def collate(self, items: list[Any]) -> dict[str, Any]:
+        """Join preprocessed items into the model's inputs."""
+
+    @abstractmethod
+    def reject(self, given: Any, error: InputError) -> Any:
+        """The result that stands in for an input that cannot be used."""
+
+    def _stream(self, inputs: Iterator[Any], batch_size: int, options: dict[str, Any]) -> Iterator[Any]:
+        while chunk := list(islice(inputs, batch_size * _BATCHES_PER_SORT)):
+            results, items = {}, {}
+            for position, given in enumerate(chunk):
+                try:
+                    items[position] = self.preprocess(given, **options)
+                except InputError as error:
+                    results[position] = self.reject(given, error)
+            by_length = iter(sorted(items, key=lambda position: len(items[position])))
+            while batch := list(islice(by_length, batch_size)):
+                results.update(zip(batch, self._run([items[position] for position in batch]), strict=True))
+            yield from (results[position] for position in range(len(chunk)))
+
+    def _run(self, items: list[Any]) -> list[Any]:
+        outputs = self.forward(self.collate(items))
+        return [self.postprocess(pair) for pair in zip(items, outputs.tolist(), strict=True)]

@@ -1,0 +1,1 @@
+"""Forecasters, and the pipeline that runs them."""
