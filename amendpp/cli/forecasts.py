@@ -12,7 +12,7 @@ from amendpp.records.writing import write_csv as write_rows
 Results = Iterable[dict[str, Any]]
 
 _BAR = 40
-_CAVEAT = "The risk is an association, not advice. Many criteria exist to keep patients safe."
+_CAVEAT = "The risk is an association, not advice. Many criteria keep patients safe."
 
 
 def write_jsonl(results: Results, stream: TextIO) -> None:

@@ -43,7 +43,9 @@ _HEADING = re.compile(
           | (?(criteria)(?:\s+(?:for|of|in|at|based|specific|common|part|cohort|group|arm|phase|stage)\b[^:.]{{0,80}}?
                            | [\s,-][^:.]{{1,80}}(?=:\Z))|(?!)))??
     )
-    (?:{_TRIM}{{0,30}}(?P<colon>:)(?:\\?[*_]{{1,2}}(?!\s)|\*\*|-(?!.)|{FILLER})* | [.;]?{_TRIM}{{0,30}}\Z | (?(nci)--|(?!))
+    (?:{_TRIM}{{0,30}}(?P<colon>:)(?:\\?[*_]{{1,2}}(?!\s)|\*\*|-(?!.)|{FILLER})*
+      | [.;]?{_TRIM}{{0,30}}\Z
+      | (?(nci)--|(?!))
       | (?(criteria)(?:[-–](?=\s+\w)|(?=\s[-–]\s+\w))|(?!)))
     """,
     re.VERBOSE | re.IGNORECASE,

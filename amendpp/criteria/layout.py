@@ -65,7 +65,7 @@ def find_lines(text: str) -> Layout:
         else:
             view = _INDENT_RUN.sub("\n", view.replace("|", "\n") if "||" in view else view)
 
-    lines = []
+    lines: list[Block] = []
     previous_end = 0
     for match in _LINE.finditer(view):
         indent = len(match[1].expandtabs(4))

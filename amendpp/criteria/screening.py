@@ -26,7 +26,7 @@ _CLINICAL = re.compile(
       | smok\w+ | chronic | acute | severe | symptom\w* | renal | hepatic | liver | kidney | cardi\w+ | heart
       | lung | blood | serum | h\w?emoglobin | platelets? | creatinine | bilirubin | ecog | karnofsky | bmi
       | hiv | covid | uln | mg | hba1c | egfr | hospital\w* | metasta\w+ | \w+ologic\w* | pain\w* | dementia
-      | \w*weight | months | weeks )\b""",
+      | \w*weight | cognit\w+ | autis\w+ )\b""",
     re.VERBOSE,
 )
 _ENGLISH = frozenset("the of and or with to for in at than not is are be who have has within must years any".split())

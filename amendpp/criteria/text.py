@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from html.entities import html5
 
 FILLER = "\u200b"
 """Stands in for removed markup, one per character, so that offsets stay true. `clean` drops it."""
@@ -37,4 +38,4 @@ def fold(text: str) -> str:
 
 def _decode_entity(match: re.Match[str]) -> str:
     entity = f"&{match[1]};"
-    return html.unescape(entity) if entity[1] == "#" or entity[1:] in html.entities.html5 else match[0]
+    return html.unescape(entity) if entity[1] == "#" or entity[1:] in html5 else match[0]

@@ -6,9 +6,9 @@ from typing import Any
 from datasets import ClassLabel, Features, List, Value
 
 from amendpp.dataset.splits import hashed_split
-from amendpp.records import History, Trial
+from amendpp.records import History
 from amendpp.records.assignments import Label
-from amendpp.records.types import field_names
+from amendpp.records.types import TRIAL_FIELDS
 
 CONFIGS = ("amend_llm", "amend")
 LABELS = ["unchanged", "amended"]
@@ -63,7 +63,7 @@ def generate_rows(
 
 def _describe(history: History) -> dict[str, Any]:
     first = history.seen[0]
-    return {name: getattr(first, name) for name in field_names(Trial)} | {
+    return {name: getattr(first, name) for name in TRIAL_FIELDS} | {
         "first_seen": first.date,
         "follow_up_days": history.follow_up_days,
         "complete_history": history.complete,

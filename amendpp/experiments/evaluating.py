@@ -12,8 +12,7 @@ from amendpp.evaluation import Estimate, calibration_bins, score
 from amendpp.evaluation.metrics import BAND_EDGES, require_both_classes
 from amendpp.files import StrPath
 from amendpp.modeling.checkpoints import trained_ids
-from amendpp.records import Trial
-from amendpp.records.types import field_names
+from amendpp.records.types import TRIAL_FIELDS
 from amendpp.risk.pipeline import AmendmentClassifier
 
 
@@ -65,7 +64,7 @@ def held_out_risks(classifier: AmendmentClassifier, rows: Dataset, *, text_only:
             f"the model was trained on {len(seen):,} of these {len(rows):,} trials, such as {min(seen)}:"
             " evaluate one from `amendpp train` without --refit, or on other trials"
         )
-    columns = ["nct_id", "eligibility_criteria"] if text_only else list(field_names(Trial))
+    columns = ["nct_id", "eligibility_criteria"] if text_only else list(TRIAL_FIELDS)
     risks = []
     for result in classifier(iter(rows.select_columns(columns)), screen=False):
         if "error" in result:

@@ -53,7 +53,7 @@ class BatchPipeline(Pipeline):
             raise InputError(f"batch_size must be 1 or more, not {size}")
         if isinstance(inputs, str | bytes | Mapping) or not isinstance(inputs, Iterable):
             return self._run([self.preprocess(inputs, **options)])[0]
-        if hasattr(inputs, "iterrows"):  # a DataFrame iterates over its column names
+        if hasattr(inputs, "iterrows") and hasattr(inputs, "to_dict"):  # a DataFrame iterates over its column names
             inputs = inputs.to_dict("records")
         results = self._stream(iter(inputs), size or self.default_batch_size, options)
         return list(results) if isinstance(inputs, Sized) else results

@@ -131,7 +131,7 @@ def _sheet_rows(source: Source, required: Sequence[str]) -> Iterator[Row]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(source.read_bytes()))
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(source.read_bytes()), load_merged_cells=False)
         grids = [workbook.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in workbook.sheet_names]
     except CalamineError as error:
         raise InputError(f"{source.name}: not a readable spreadsheet ({error})") from None

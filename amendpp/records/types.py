@@ -3,8 +3,8 @@
 import datetime
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields
-from functools import cache, cached_property
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 from amendpp.criteria import same_text
@@ -58,7 +58,7 @@ class Trial:
     def from_row(cls, row: Mapping[str, Any]) -> Self:
         """Read the fields of `row`, however their values are spelled. Other keys are ignored."""
         read = {}
-        for name in field_names(cls):
+        for name in cls.__dataclass_fields__:
             if (value := row.get(name)) is not None:
                 try:
                     read[name] = _READERS.get(name, values.text)(value)
@@ -72,7 +72,7 @@ class Trial:
 
     def to_row(self) -> dict[str, Any]:
         """The fields by name."""
-        return {name: getattr(self, name) for name in field_names(type(self))}
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -108,10 +108,7 @@ class Version(Trial):
             raise InputError("date is empty")
 
 
-@cache
-def field_names(record_type: Any) -> tuple[str, ...]:
-    """The names of a record's fields."""
-    return tuple(field.name for field in fields(record_type))
+TRIAL_FIELDS = tuple(Trial.__dataclass_fields__)
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,8 @@ from amendpp.records import Trial
 CRITERIA, TOPIC, FACTS = range(3)
 """The three blocks of a trial's terms. The first two are TF-IDF vectors; facts are used as they are."""
 
-_TOKEN = re.compile(rb"[a-z][a-z0-9]+|\d+(?:\.\d+)?|[<>%]")
+# A number such as " 2. " is skipped, since it may be a list marker that flattening left in the text.
+_TOKEN = re.compile(rb"[a-z][a-z0-9]+|(?!(?<!\S)\d\d?[.)](?!\S)|(?<=\d))\d+(?:\.\d+)?|[<>%]")
 _PLACEHOLDER_ENROLLMENT = 9_999_999  # the registry has 29 trials of "99999999"
 
 

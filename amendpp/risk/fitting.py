@@ -12,6 +12,7 @@ from amendpp.criteria import parse_criteria
 from amendpp.errors import InputError
 from amendpp.modeling.checkpoints import record
 from amendpp.records import Trial
+from amendpp.records.types import TRIAL_FIELDS
 from amendpp.risk.censoring import Array, Outcomes, calibrate, fit_weights
 from amendpp.risk.features import FACTS, TOPIC, Terms, criteria_terms, trial_terms
 from amendpp.risk.linear import LABELS, LinearForecaster, LinearForecasterConfig
@@ -22,7 +23,7 @@ _TOPIC_WEIGHT, _FACT_WEIGHT = 0.6, 0.3
 _MIN_TRIALS_PER_TERM = 3
 _MAX_TERMS = 300_000
 _FOLDS = 5
-_METADATA = [name for name in Trial().to_row() if name not in ("nct_id", "eligibility_criteria")]
+_METADATA = [name for name in TRIAL_FIELDS if name not in ("nct_id", "eligibility_criteria")]
 
 
 class Fit(NamedTuple):
@@ -41,7 +42,7 @@ def fit_linear(rows: Any, *, seed: int = 0) -> Fit:
         raise InputError(f"training needs {_FOLDS} or more amended and unchanged trials each, but one has {fewest}")
     random = np.random.default_rng(seed)
     bare, full, partial = [], [], []
-    for row in rows.select_columns(list(Trial().to_row())):
+    for row in rows.select_columns(list(TRIAL_FIELDS)):
         trial = Trial.from_row(row)
         text = criteria_terms(parse_criteria(trial.eligibility_criteria or ""))
         bare.append(trial_terms(Trial(), text))
