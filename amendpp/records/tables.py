@@ -131,8 +131,9 @@ def _sheet_rows(source: Source, required: Sequence[str]) -> Iterator[Row]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(source.read_bytes()), load_merged_cells=False)
-        grids = [workbook.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in workbook.sheet_names]
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(source.read_bytes()))
+        pages = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names)
+        grids = [page.to_python(skip_empty_area=False) for page in pages]
     except CalamineError as error:
         raise InputError(f"{source.name}: not a readable spreadsheet ({error})") from None
     sheets = sorted(((_Header.find(grid), grid) for grid in grids), key=lambda sheet: sheet[0].rank(), reverse=True)
