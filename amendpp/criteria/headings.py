@@ -50,7 +50,6 @@ _HEADING = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-_CUE = re.compile(r"clusion|CLUSION|riteri|RITERI|ligib|LIGIB|haracteristics|CHARACTERISTICS|oncurrent|CONCURRENT")
 
 _TITLE = rf"(?:(?i:{_GENERIC}|non)[\s-]+)?(?:(?:In|Ex)clusion\s+[Cc]riteri(?:a|on)|(?:IN|EX)CLUSION\s+CRITERIA)"
 INLINE = re.compile(rf"(?<=[\s.;])(?=[A-Z])(?:{_TITLE}|{_NCI}|(?:In|Ex)clusion)(?=\s?:)")
@@ -71,9 +70,10 @@ _KEEPS_OUT = re.compile(r"\b(?:excluded|ineligible|not\s+(?:be\s+)?(?:eligible|i
 _LETS_IN = re.compile(r"\b(?:eligible|included)\b", re.IGNORECASE)
 
 
-def has_cue(view: str, start: int, end: int) -> bool:
+def may_hold_heading(text: str) -> bool:
     """A quick test that is false for most criteria and true for every heading."""
-    return _CUE.search(view, start, end) is not None
+    text = text.lower()
+    return "clusion" in text or "criteri" in text or "ligibility" in text or "t therapy" in text or "cteristics" in text
 
 
 def match_heading(view: str, start: int, end: int, *, listed: bool) -> Heading | None:

@@ -40,8 +40,6 @@ _INLINE_TAG = re.compile(rf"</?(?:b|i|u|a|em|strong|span|sub|sup|font){_ATTRIBUT
 _IS_HTML = re.compile(r"</(?:p|li|ul|ol|div)>|<li>|<br\s?/?>", re.IGNORECASE)
 _SPACING_ENTITY = re.compile(r"&(?:(nbsp|#160|#xa0)|bull|#8226|#x2022);", re.IGNORECASE)
 
-_LINE_BREAK = re.compile("\r(?!\n)|[\v\f\x85\u2028\u2029]")
-_LINE = re.compile(rf"^([^\S\n]*+)[{FILLER}\ufeff]*+(\S(?:.*\S)?)", re.MULTILINE)
 # A tilde also means "about" ("(~5 mg)") and "to" ("18~65 years"), and is escaped in the registry's markdown.
 _TILDE = re.compile(
     r"(?<![\\(\s\d])~(?!(?<=[IV]~)I[IV])|(?<=\d)~(?!\s?\d)|(?<=[\s(])~(?!\s?\d)|(?<!\\)~(?=\s*\d+\\?[.)]\s)|^~"
@@ -56,9 +54,8 @@ def find_lines(text: str) -> Layout:
         if _IS_HTML.search(text):
             return _html_lines(text)
         text = text.replace("<!-- -->", " " * 8)  # the registry's markdown separates two lists with this
-    view = _LINE_BREAK.sub("\n", text)
-    swallowed = 0
-    if "\n" not in view.strip():
+    view, swallowed = text, 0
+    if len(text.strip().splitlines()) == 1:
         # AACT writes "~" for a line break and one following space. Other exports write "|", or keep the indent.
         if _IS_TILDED.search(view):
             view, swallowed = _TILDE.subn("\n", view)
@@ -66,13 +63,14 @@ def find_lines(text: str) -> Layout:
             view = _INDENT_RUN.sub("\n", view.replace("|", "\n") if "||" in view else view)
 
     lines: list[Block] = []
-    previous_end = 0
-    for match in _LINE.finditer(view):
-        indent = len(match[1].expandtabs(4))
-        start, end = match.span(2)
-        after_blank = not lines or view.count("\n", previous_end, start) > 1
-        lines.append(Block(start, end, indent + bool(indent and swallowed), after_blank))
-        previous_end = end
+    position, after_blank = 0, True
+    for line in view.replace("\ufeff", " ").replace(FILLER, " ").splitlines(keepends=True):
+        if words := line.strip():
+            offset = line.index(words[0])
+            indent = len(line[:offset].expandtabs(4)) if "\t" in line else offset
+            start = position + offset
+            lines.append(Block(start, start + len(words), indent + 1 if indent and swallowed else indent, after_blank))
+        position, after_blank = position + len(line), not words
     if len(lines) > 1 and not lines[0].indent and (margin := min(line.indent for line in lines[1:])) >= REGISTRY_MARGIN:
         lines[0].indent = min(margin, REGISTRY_MARGIN + 1)  # the text was stripped, and its first line lost the margin
     return Layout(view, lines, may_wrap=True)

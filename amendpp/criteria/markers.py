@@ -36,10 +36,11 @@ class Markers:
 
     def strip(self, start: int, end: int) -> tuple[str, int]:
         """The style of the markers at `start` ("" for none, "-", "1.", "-a)"...) and where they end."""
-        style = ""
-        while len(style) < 8 and (match := _MARKER.match(self._view, start, end)) and (found := self._style(match)):
-            style += found
-            start = match.end()
+        style, view = "", self._view
+        while len(style) < 8 and (not view[start : start + 2].isalpha() or view[start] in "ivxIVX"):
+            if not (match := _MARKER.match(view, start, end)) or not (found := self._style(match)):
+                break
+            style, start = style + found, match.end()
         return style, start
 
     def _style(self, match: re.Match[str]) -> str:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from amendpp.criteria.headings import FLATTENED, INLINE, Heading, has_cue, match_heading
+from amendpp.criteria.headings import FLATTENED, INLINE, Heading, match_heading, may_hold_heading
 from amendpp.criteria.layout import Block, find_lines, trim
-from amendpp.criteria.markers import GLYPHS, Markers
-from amendpp.criteria.runons import split_at_glyphs, split_flattened
+from amendpp.criteria.markers import Markers
+from amendpp.criteria.runons import GLYPH, split_at_glyphs, split_flattened
 from amendpp.criteria.text import clean
 from amendpp.criteria.wrapping import unwrap
 from amendpp.errors import InputError
@@ -38,23 +38,18 @@ def outline(text: str) -> list[Entry]:
         blocks = unwrap(view, lines, markers)
     else:
         blocks = [_without_marker(line, markers) for line in lines]
-    has_glyphs = not view.isascii() and any(glyph in view for glyph in GLYPHS)
 
-    entries = []
+    entries: list[Entry] = []
     for block in blocks:
-        has_heading = has_cue(view, block.start, block.end)
-        for part, heading in _split_at_headings(view, block, markers, flattened) if has_heading else [(block, None)]:
-            if heading:
-                items = [part]
-            elif flattened or part.start != block.start:
-                items = [_without_marker(item, markers) for item in split_flattened(view, part)]
-            elif has_glyphs:
-                items = [_without_marker(item, markers) for item in split_at_glyphs(view, part)]
-            else:
-                items = [part]
-            for item in items:
-                if words := clean(view[item.start : item.end]):
-                    entries.append(Entry(words, item, heading))
+        words = clean(view[block.start : block.end])
+        if not (flattened or may_hold_heading(words) or (not words.isascii() and GLYPH.search(words))):
+            if words:
+                entries.append(Entry(words, block))
+            continue
+        for part, heading in _split_at_headings(view, block, markers, flattened):
+            split = split_flattened if flattened or part.start != block.start else split_at_glyphs
+            items = [part] if heading else [_without_marker(item, markers) for item in split(view, part)]
+            entries += [Entry(words, item, heading) for item in items if (words := clean(view[item.start : item.end]))]
     return entries
 
 

@@ -43,8 +43,8 @@ def parse_criteria(text: str) -> list[Criterion]:
     return criteria_of(outline(text))
 
 
-def criteria_of(entries: list[Entry]) -> list[Criterion]:
-    """The criteria of an outline."""
+def criteria_of(entries: list[Entry], *, with_headings: bool = False) -> list[Criterion]:
+    """The criteria of an outline and, if asked, the headings that say more than the section's name."""
     criteria: list[Criterion] = []
     ancestors: list[tuple[Block, int]] = []
     named = {entry.heading.section for entry in entries if entry.heading}
@@ -57,9 +57,10 @@ def criteria_of(entries: list[Entry]) -> list[Criterion]:
             ancestors.clear()
             title = text.strip("#*_=-:[]<> ")
             # A heading with nothing under it would take its words with it.
-            if not heading.qualified or (index + 1 < len(entries) and not entries[index + 1].heading):
-                continue
-        elif not block.style and None not in named and (opened := lead_in_section(text)) and opened not in named:
+            if heading.qualified and (with_headings or index + 1 == len(entries) or entries[index + 1].heading):
+                criteria.append(Criterion(text, section, block.start, block.end, heading=title))
+            continue
+        if not block.style and None not in named and (opened := lead_in_section(text)) and opened not in named:
             section = opened  # a sentence stands in for a heading only in a text that lacks that heading
 
         _close_lists(ancestors, block)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from amendpp.criteria.layout import Block, trim
 from amendpp.criteria.markers import GLYPHS, ROMAN
 
-_GLYPH = re.compile(f"[{GLYPHS}]")
+GLYPH = re.compile(f"[{GLYPHS}]")
 _CANDIDATE = re.compile(
     rf"""(?<!\S)(?:(?P<bullet>[{GLYPHS}]|\\?[-*–·](?=\s|\Z))
       | (?P<open>\()?(?P<label>\d{{1,2}}(?:\.\d{{1,2}})*|[a-zA-Z]|[ivx]{{2,5}})
@@ -21,7 +21,7 @@ _TAKES_NUMBER = re.compile(r"(?i:\b(?:type|grade|stage|class|day|visit|week|phas
 
 def split_at_glyphs(view: str, block: Block) -> list[Block]:
     """Cut a block at each "•" inside it. The items are nested under whatever came before the first."""
-    cuts = [(glyph.start(), glyph.end(), glyph[0]) for glyph in _GLYPH.finditer(view, block.start, block.end)]
+    cuts = [(glyph.start(), glyph.end(), glyph[0]) for glyph in GLYPH.finditer(view, block.start, block.end)]
     # Between digits or letters it is a product or a unit: "mL•kg".
     return _cut(
         view, block, [cut for cut in cuts if not (view[cut[0] - 1].isalnum() and view[cut[1] : cut[1] + 1].strip())]

@@ -40,11 +40,16 @@ _SAMPLE = 3000
 _MIN_CLINICAL_SHARE = 0.06
 
 
+def is_placeholder(text: str) -> bool:
+    """Whether a text stands where a criterion should, as "None" and "Please contact the site" do."""
+    return len(text) < 120 and _PLACEHOLDER.fullmatch(text) is not None
+
+
 def check_criteria(criteria: list[Criterion]) -> None:
     """Raise an `InputError` that says why, unless these look like eligibility criteria in English."""
     if not criteria:
         raise InputError("the text holds no criteria")
-    if all(len(criterion.text) < 120 and _PLACEHOLDER.fullmatch(criterion.text) for criterion in criteria):
+    if all(is_placeholder(criterion.text) for criterion in criteria):
         raise InputError(f"{shorten(criteria[0].text)} is a placeholder, not eligibility criteria")
 
     sample = " ".join(criterion.text for criterion in criteria)[:_SAMPLE].lower()
