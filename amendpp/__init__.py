@@ -12,14 +12,16 @@ from amendpp.errors import InputError
 
 if TYPE_CHECKING:
     from amendpp.criteria import Criterion, parse_criteria
+    from amendpp.labels import compare
     from amendpp.risk.pipeline import AmendmentClassifier
 
 __version__ = "0.1.0"
-__all__ = ["AmendmentClassifier", "Criterion", "InputError", "parse_criteria"]
+__all__ = ["AmendmentClassifier", "Criterion", "InputError", "compare", "parse_criteria"]
 
 _HOMES = {
     "AmendmentClassifier": "risk.pipeline",
     "Criterion": "criteria",
+    "compare": "labels",
     "parse_criteria": "criteria",
 }
 

@@ -6,7 +6,7 @@ import platform
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ("predict",)
+NAMES = ("predict", "compare")
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("cohort", type=Path, help="the folder with histories.parquet and singles.parquet")

@@ -1,12 +1,16 @@
-"""Fictional criteria, and the layouts to write them in."""
+"""Fictional criteria, the layouts to write them in, and a loopback server."""
 
 import csv
 import html
+import json
 import os
 import re
 import subprocess
 import sys
 import textwrap
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
@@ -83,3 +87,39 @@ def python(*arguments, **environment):
     )
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+@contextmanager
+def serve(respond):
+    """Serve `respond(request) -> (status, body[, headers])` on loopback, and yield the URL. A dict is sent as JSON."""
+
+    class Handler(BaseHTTPRequestHandler):
+        protocol_version = "HTTP/1.1"
+        disable_nagle_algorithm = True
+
+        def handle_any(self):
+            self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            status, body, *extra = respond(self)
+            kind = "application/json" if isinstance(body, dict | list) else "text/html"
+            data = body if isinstance(body, bytes) else (body if isinstance(body, str) else json.dumps(body)).encode()
+            self.send_response(status)
+            for name, value in {
+                "Content-Type": kind,
+                "Content-Length": len(data),
+                **(extra[0] if extra else {}),
+            }.items():
+                self.send_header(name, str(value))
+            self.end_headers()
+            if self.command != "HEAD":
+                self.wfile.write(data)
+
+        do_GET = do_HEAD = do_POST = do_PUT = handle_any  # noqa: N815
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.handle_error = lambda *_: None  # clients that time out or are killed hang up
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()

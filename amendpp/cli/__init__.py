@@ -8,16 +8,21 @@ from collections.abc import Sequence
 import typer
 
 from amendpp import __version__
-from amendpp.cli import data, models, predict
+from amendpp.cli import data, diff, labelling, models, predict
 from amendpp.cli.output import say
 from amendpp.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(predict.predict)
+app.command()(diff.diff)
 app.command("import")(data.import_)
+app.command()(labelling.label)
+app.add_typer(labelling.annotate, name="annotate")
+app.command()(labelling.agreement)
 app.command()(data.build)
 app.command()(models.train)
 app.command()(models.evaluate)
+app.command("train-judge")(labelling.train_judge)
 
 
 def _show_version(asked: bool) -> None:

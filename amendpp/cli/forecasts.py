@@ -1,6 +1,5 @@
 """Forecasts, written for people or for programs."""
 
-import json
 from collections import Counter
 from collections.abc import Iterable
 from itertools import groupby
@@ -13,11 +12,6 @@ Results = Iterable[dict[str, Any]]
 
 _BAR = 40
 _CAVEAT = "The risk is an association, not advice. Many criteria keep patients safe."
-
-
-def write_jsonl(results: Results, stream: TextIO) -> None:
-    """One whole result to a line."""
-    stream.writelines(json.dumps(result) + "\n" for result in results)
 
 
 def write_csv(results: Results, stream: TextIO) -> None:

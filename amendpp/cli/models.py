@@ -1,27 +1,19 @@
 """`amendpp train` and `amendpp evaluate`."""
 
 import json
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Option
 
-from amendpp.cli.output import console, quiet_libraries, say
+from amendpp.cli.output import Format, console, quiet_libraries, say
 
 if TYPE_CHECKING:
     from amendpp.experiments.evaluating import Evaluation
 
 Dataset = Annotated[str, Option(help="The built dataset, or another folder or Hub repository.")]
 Config = Annotated[str, Option(help="amend_llm, amend or demo.")]
-
-
-class Format(StrEnum):
-    """How a single result is written."""
-
-    TABLE = "table"
-    JSON = "json"
 
 
 def train(

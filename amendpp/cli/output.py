@@ -1,9 +1,10 @@
-"""Results to stdout or a file, and messages to stderr. Users' text stays text in all of them."""
+"""The standard streams: results to stdout or a file, messages to stderr. Users' text stays text in all of them."""
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
@@ -13,7 +14,23 @@ from amendpp.files import replacing
 if TYPE_CHECKING:
     from rich.console import Console
 
+    from amendpp.records.sources import Source
+
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+class Format(StrEnum):
+    """How a single result is written."""
+
+    TABLE = "table"
+    JSON = "json"
+
+
+def source_of(name: str) -> "Source | str":
+    """An input as it was named on the command line, where - is standard input."""
+    from amendpp.records.sources import Source
+
+    return Source.of_stream("stdin", sys.stdin.buffer) if name == "-" else name
 
 
 def printable(text: str) -> str:
@@ -46,6 +63,17 @@ def open_output(path: Path | None, inputs: list[str]) -> Iterator[TextIO]:
         scratch.open("w", encoding="utf-8", errors="backslashreplace", newline="") as stream,
     ):
         yield stream
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
+    """Yield a function of the work done and its total, which draws a bar with the time left if stderr is a terminal."""
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=console(sys.stderr), transient=True, disable=not sys.stderr.isatty()) as bar:
+        task = bar.add_task(title, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
 def quiet_libraries() -> None:

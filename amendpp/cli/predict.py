@@ -1,6 +1,5 @@
 """`amendpp predict`."""
 
-import sys
 from collections.abc import Iterator
 from enum import StrEnum
 from itertools import chain, islice
@@ -10,7 +9,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from amendpp.cli.output import open_output, quiet_libraries, say
+from amendpp.cli.output import open_output, quiet_libraries, say, source_of
 from amendpp.errors import InputError
 
 
@@ -48,7 +47,7 @@ def predict(
     from amendpp.cli import forecasts
     from amendpp.records import Trial
     from amendpp.records.drafts import read_drafts, with_metadata
-    from amendpp.records.sources import Source
+    from amendpp.records.writing import write_jsonl
 
     metadata = Trial.from_row(
         {
@@ -62,7 +61,7 @@ def predict(
             "enrollment": enrollment,
         }
     )
-    sources = [Source.of_stream("stdin", sys.stdin.buffer) if name == "-" else name for name in inputs]
+    sources = [source_of(name) for name in inputs]
     drafts = (with_metadata(draft, metadata) for source in sources for draft in read_drafts(source))
     opening = list(islice(drafts, 2))
     if len(opening) == 1 and isinstance(opening[0], InputError):  # no need to load a model to say so
@@ -89,7 +88,7 @@ def predict(
         output.suffix.lower() if output else "", Format.TABLE
     )
     view = forecasts.write_report if len(opening) == 1 else forecasts.write_listing
-    write = {Format.TABLE: view, Format.JSONL: forecasts.write_jsonl, Format.CSV: forecasts.write_csv}[chosen]
+    write = {Format.TABLE: view, Format.JSONL: write_jsonl, Format.CSV: forecasts.write_csv}[chosen]
     with open_output(output, inputs) as stream:
         write(counted(), stream)
     if failed:

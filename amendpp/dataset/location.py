@@ -1,7 +1,6 @@
 """What the dataset name `amendpp` stands for."""
 
 import os
-from itertools import groupby
 from pathlib import Path
 
 import datasets
@@ -10,8 +9,9 @@ from amendpp.dataset.folder import is_built, write_folder
 from amendpp.dataset.rows import generate_rows
 from amendpp.errors import InputError
 from amendpp.files import home
-from amendpp.records import History, read_versions
+from amendpp.records import read_versions
 from amendpp.records.assignments import read_labels, read_splits
+from amendpp.registry import Store
 
 DEMO = Path(__file__).with_name("demo")
 """The fictional histories, labels and splits behind the `demo` config."""
@@ -50,8 +50,10 @@ def locate(config: str | None) -> str:
 
 def _build_demo() -> Path:
     folder = Path(datasets.config.HF_DATASETS_CACHE).absolute() / "amendpp-demo" / "amendpp"
-    trials = groupby(read_versions(DEMO / "histories.csv"), key=lambda version: version.nct_id)
-    histories = [History(list(versions)) for _, versions in trials]
-    rows = generate_rows(histories, read_labels(DEMO / "labels.csv"), read_splits(DEMO / "labels.csv"))
-    write_folder((("demo", split, row) for config, split, row in rows if config == "amend_llm"), folder, fictional=True)
+    with Store(":memory:") as store:
+        store.add(read_versions(DEMO / "histories.csv"))
+        rows = generate_rows(store, read_labels(DEMO / "labels.csv"), read_splits(DEMO / "labels.csv"))
+        write_folder(
+            (("demo", split, row) for config, split, row in rows if config == "amend_llm"), folder, fictional=True
+        )
     return folder

@@ -1,14 +1,16 @@
 """Histories to dataset rows. This is the one generator behind `build`, the demo and the loading script."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from datasets import ClassLabel, Features, List, Value
 
 from amendpp.dataset.splits import hashed_split
+from amendpp.labels.verdicts import best_label
 from amendpp.records import History
 from amendpp.records.assignments import Label
 from amendpp.records.types import TRIAL_FIELDS
+from amendpp.registry import Store
 
 CONFIGS = ("amend_llm", "amend")
 LABELS = ["unchanged", "amended"]
@@ -42,20 +44,17 @@ FEATURES = Features(
     }
 )
 
-# Of edits that were read, this share was substantive.
-_UNREAD_EDIT = Label(True, "rule:unread-edit", 0.72)
-
 
 def generate_rows(
-    histories: Iterable[History], labels: Mapping[str, Label], splits: Mapping[str, str]
+    store: Store, labels: Mapping[str, Label], splits: Mapping[str, str]
 ) -> Iterator[tuple[str, str, dict[str, Any]]]:
     """Yield `(config, split, row)` for each trial and config. Both configs have the same test rows."""
-    for history in histories:
+    for history in store.histories():
         if history.nct_id not in splits and len(history.seen) < 2 and not (history.seen and history.complete):
             continue
         split = splits.get(history.nct_id) or hashed_split(history.nct_id)
         any_change = Label.certain(history.edited, "rule:text-differs" if history.edited else "rule:same-text")
-        substantive = labels.get(history.nct_id) or (_UNREAD_EDIT if history.edited else any_change)
+        substantive = best_label(store, history, labels.get(history.nct_id))
         row = _describe(history)
         yield "amend_llm", split, row | _label_columns(substantive)
         yield "amend", split, row | _label_columns(substantive if split == "test" else any_change)

@@ -37,6 +37,7 @@ _NAMES = {
     "source": "source",
     "amended": "amended label amendment",
     "basis": "basis",
+    "pair": "pair",
     "split": "split",
 }
 _COLUMNS = {name: (column, rank) for column, names in _NAMES.items() for rank, name in enumerate(names.split())}

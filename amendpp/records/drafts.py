@@ -1,9 +1,11 @@
 """Drafts to forecast, from text files, tables and folders of them."""
 
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path, PurePath
 from typing import Any
 
+from amendpp.criteria import parse_criteria
 from amendpp.errors import InputError
 from amendpp.files import StrPath
 from amendpp.records import tables, values
@@ -47,6 +49,23 @@ def read_drafts(path: Source | StrPath) -> Iterator[Draft]:
             raise InputError(f"{source.name}: the table has no rows")
     except InputError as error:
         yield UnreadableDraftError(name, str(error))
+
+
+def read_one_draft(path: Source | StrPath) -> Trial:
+    """The one trial in a file, which must have criteria."""
+    name = path.name if isinstance(path, Source) else path
+    draft, *others = islice(read_drafts(path), 2)
+    if isinstance(draft, UnreadableDraftError):
+        raise draft
+    try:
+        if others:
+            raise InputError("holds more than one trial")
+        trial = Trial.from_row(draft)
+        if not parse_criteria(trial.eligibility_criteria or ""):
+            raise InputError("holds no criteria")
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+    return trial
 
 
 def _folder_drafts(folder: Path) -> Iterator[Draft]:

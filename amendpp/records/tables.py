@@ -12,6 +12,7 @@ from amendpp.errors import InputError, shorten
 from amendpp.files import StrPath
 from amendpp.records.columns import recognise
 from amendpp.records.sources import Source
+from amendpp.records.writing import unquote_formula
 
 _SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 _JSON = (".json", ".jsonl", ".ndjson")
@@ -120,7 +121,7 @@ def _delimited_rows(source: Source, required: Sequence[str]) -> Iterator[Row]:
     with source.text() as stream:
         reader = csv.reader(stream, delimiter=separator, strict=True)
         try:
-            yield from _grid_rows(source, reader, header, required)
+            yield from _grid_rows(source, ([*map(unquote_formula, row)] for row in reader), header, required)
         except csv.Error as error:
             raise InputError(
                 f"{source.name}, line {reader.line_num}: a broken quote or oversized cell ({error})"

@@ -27,6 +27,13 @@ CREATE TABLE IF NOT EXISTS versions (
     record TEXT NOT NULL,
     UNIQUE (nct_id, date, number, digest)
 );
+CREATE TABLE IF NOT EXISTS verdicts (
+    nct_id TEXT NOT NULL,
+    pair TEXT NOT NULL,
+    method TEXT NOT NULL,
+    verdict TEXT NOT NULL,
+    PRIMARY KEY (nct_id, pair, method)
+);
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
@@ -65,6 +72,12 @@ class Store:
 
     def __len__(self) -> int:
         return int(self.db.execute("SELECT count(DISTINCT nct_id) FROM versions").fetchone()[0])
+
+    def require_trials(self) -> int:
+        """The number of trials, which must not be 0."""
+        if not (count := len(self)):
+            raise InputError("the store is empty: run `amendpp import FILE` first")
+        return count
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

@@ -1,0 +1,68 @@
+"""`amendpp diff`."""
+
+import json
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument
+
+from amendpp.cli.output import Format, console, printable, source_of
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+    from amendpp.labels import Comparison
+
+_STYLES = {"added": "green", "removed": "red", "modified": "yellow", "cosmetic": "dim"}
+
+
+def diff(
+    old: Annotated[str, Argument(help="A file with the earlier criteria; - reads standard input.")],
+    new: Annotated[str, Argument(help="A file with the later criteria.")],
+    format: Format = Format.TABLE,
+) -> None:
+    """Show what changed between two versions of criteria, and whether it matters."""
+    from amendpp.labels import compare
+    from amendpp.records.drafts import read_one_draft
+
+    comparison = compare(*(read_one_draft(source_of(name)).eligibility_criteria or "" for name in (old, new)))
+    if format is Format.JSON:
+        typer.echo(json.dumps(comparison.to_dict(), indent=2))
+    else:
+        _print_comparison(comparison)
+
+
+def _print_comparison(comparison: "Comparison") -> None:
+    from rich.padding import Padding
+    from rich.text import Text
+
+    screen = console()
+    verdict = "Amended" if comparison.amended else "Not amended" if comparison.changes else "The same criteria"
+    screen.print(
+        f"{verdict} (confidence {min(comparison.confidence, 0.99 if comparison.changes else 1):.0%})", style="bold"
+    )
+    for change in comparison.changes:
+        details = [change.section, *(reason for reason in change.reasons if reason != "criterion"), change.direction]
+        screen.print(
+            Text.assemble("\n", (change.kind, f"bold {_STYLES[change.kind]}"), "  ", ", ".join(filter(None, details)))
+        )
+        screen.print(Padding(_word_diff(change.old_text or "", change.new_text or ""), (0, 0, 0, 2), expand=False))
+
+
+def _word_diff(old_text: str, new_text: str) -> "Text":
+    """Marked as by `git diff --word-diff`, so that it also reads without colour."""
+    from rapidfuzz.distance import LCSseq
+    from rich.text import Text
+
+    old, new = printable(old_text).split(), printable(new_text).split()
+    parts = []
+    at = to = 0
+    for old_start, new_start, size in LCSseq.editops(old, new).as_matching_blocks():
+        runs = (
+            (old[at:old_start], "[-{}-]", "red"),
+            (new[to:new_start], "{{+{}+}}", "green"),
+            (old[old_start : old_start + size], "{}", ""),
+        )
+        parts += [Text(marks.format(" ".join(words)), style) for words, marks, style in runs if words]
+        at, to = old_start + size, new_start + size
+    return Text(" ").join(parts)
