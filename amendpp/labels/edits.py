@@ -8,9 +8,9 @@ from functools import cache
 
 from amendpp.criteria import Criterion
 from amendpp.criteria.alignment import align
-from amendpp.criteria.outline import Entry, outline
+from amendpp.criteria.outline import outline
 from amendpp.criteria.parser import criteria_of
-from amendpp.criteria.sameness import wording
+from amendpp.criteria.sameness import same_outlined
 from amendpp.criteria.screening import is_placeholder
 from amendpp.labels.reasons import certain_reasons
 from amendpp.labels.residue import Residue, find_residue
@@ -53,9 +53,9 @@ class Edit:
 def find_edits(old_text: str, new_text: str) -> list[Edit]:
     """Align two versions, and describe what differs. Texts that differ only in layout have no edits."""
     old_outline, new_outline = outline(old_text), outline(new_text)
-    old, new = criteria_of(old_outline, with_headings=True), criteria_of(new_outline, with_headings=True)
-    if _letters(old_outline) == _letters(new_outline) and wording(old_outline) == wording(new_outline):
+    if same_outlined(old_text, new_text, old_outline, new_outline):
         return []
+    old, new = criteria_of(old_outline, with_headings=True), criteria_of(new_outline, with_headings=True)
     read = cache(terms)
     edits = []
     for match in align(old, new, lambda text: {*read(text)} - FUNCTION_WORDS):
@@ -66,11 +66,6 @@ def find_edits(old_text: str, new_text: str) -> list[Edit]:
         edits.append(_describe([old[at] for at in match.old], [new[at] for at in match.new], read))
     _add_context(edits)
     return edits
-
-
-def _letters(entries: list[Entry]) -> int:
-    """A count that is equal for the same text, and far quicker than its `wording`."""
-    return "".join([entry.text for entry in entries]).lower().count("e")
 
 
 def _describe(old: list[Criterion], new: list[Criterion], read: Callable[[str], list[str]]) -> Edit:

@@ -1,16 +1,18 @@
 """Drafts to forecast, from text files, tables and folders of them."""
 
+import datetime
 from collections.abc import Iterator
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path, PurePath
 from typing import Any
 
 from amendpp.criteria import parse_criteria
 from amendpp.errors import InputError
 from amendpp.files import StrPath
-from amendpp.records import tables, values
+from amendpp.records import formats, values
 from amendpp.records.sources import Source
-from amendpp.records.types import Trial
+from amendpp.records.tables import Row
+from amendpp.records.types import Trial, Version
 
 _TEXT_SUFFIXES = (".txt", ".text", ".md", ".html", ".htm")
 _DOCUMENT_SUFFIXES = (".doc", ".docx", ".odt", ".pdf", ".rtf")
@@ -28,30 +30,47 @@ Draft = dict[str, Any] | UnreadableDraftError
 
 
 def read_drafts(path: Source | StrPath) -> Iterator[Draft]:
-    """Stream the drafts in a file or folder as rows for the pipeline. A draft with no id is named after its file."""
-    if not isinstance(path, Source) and Path(path).is_dir():
-        yield from _folder_drafts(Path(path))
-        return
+    """Stream the drafts in a file or folder as rows for the pipeline.
+
+    A draft with no id is named after its file. Of several dated versions of a trial in a row, the first is the draft.
+    """
     name = PurePath(path.name if isinstance(path, Source) else path).name
     try:
-        source = Source.of(path)
-        if source.suffix in _DOCUMENT_SUFFIXES:
+        if not isinstance(path, Source) and Path(path).is_dir() and not Path(path, "eligibilities.txt").exists():
+            yield from _folder_drafts(Path(path))
+            return
+        source = path if not isinstance(path, Source) and Path(path).is_dir() else Source.of(path)
+        if isinstance(source, Source) and source.suffix in _DOCUMENT_SUFFIXES:
             raise InputError(f"{source.name}: {source.suffix} files cannot be read; save the criteria as plain text")
-        if not tables.is_table(source):
+        if isinstance(source, Source) and not formats.holds_records(source):
             yield {"nct_id": name, "eligibility_criteria": source.read_text()}
             return
         number = 0
-        for number, (place, cells, problem) in enumerate(tables.read_table(source, ["eligibility_criteria"]), start=1):
+        for number, (place, cells, problem) in enumerate(_first_versions(source), start=1):
             draft_id = values.identifier(cells.get("nct_id")) or f"{name}:{number}"
             row = {"eligibility_criteria": None} | cells | {"nct_id": draft_id}
             yield UnreadableDraftError(draft_id, f"{place}: {problem}") if problem else row
         if not number:
-            raise InputError(f"{source.name}: the table has no rows")
+            raise InputError(f"{name}: the table has no rows")
     except InputError as error:
         yield UnreadableDraftError(name, str(error))
 
 
-def read_one_draft(path: Source | StrPath) -> Trial:
+def _first_versions(source: Source | StrPath) -> Iterator[Row]:
+    def trial(row: Row) -> object:
+        dated = row.cells.get("date") and not row.error
+        return (dated and values.identifier(row.cells.get("nct_id"))) or object()
+
+    def age(row: Row) -> tuple[bool, datetime.date]:
+        return not row.cells.get("eligibility_criteria"), values.first_day(str(row.cells["date"])) or datetime.date.max
+
+    rows = (row for _, row in formats.read_records([source], ["eligibility_criteria"]))
+    for _, group in groupby(rows, key=trial):
+        versions = list(group)
+        yield min(versions, key=age) if len(versions) > 1 else versions[0]
+
+
+def read_one_draft(path: Source | StrPath) -> Version:
     """The one trial in a file, which must have criteria."""
     name = path.name if isinstance(path, Source) else path
     draft, *others = islice(read_drafts(path), 2)
@@ -60,7 +79,7 @@ def read_one_draft(path: Source | StrPath) -> Trial:
     try:
         if others:
             raise InputError("holds more than one trial")
-        trial = Trial.from_row(draft)
+        trial = Version.from_row(draft | {"date": datetime.date.max})  # a diff needs its other fields, but no date
         if not parse_criteria(trial.eligibility_criteria or ""):
             raise InputError("holds no criteria")
     except InputError as error:
@@ -69,14 +88,9 @@ def read_one_draft(path: Source | StrPath) -> Trial:
 
 
 def _folder_drafts(folder: Path) -> Iterator[Draft]:
-    suffixes = (*_TEXT_SUFFIXES, *_DOCUMENT_SUFFIXES, *tables.SUFFIXES)
-    paths = [
-        path
-        for path in sorted(folder.rglob("*"))
-        # Hidden files and Office's "~$" lock files are not drafts.
-        if path.suffix.lower() in suffixes
-        and not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
-    ]
+    suffixes = (*_TEXT_SUFFIXES, *_DOCUMENT_SUFFIXES, *formats.SUFFIXES)
+    files = (path for path in sorted(folder.rglob("*")) if not formats.is_hidden(path.relative_to(folder)))
+    paths = [path for path in files if path.suffix.lower() in suffixes]
     if not paths:
         yield UnreadableDraftError(folder.name, f"{folder}: the folder holds no text files or tables")
     for path in paths:

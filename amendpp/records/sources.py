@@ -1,6 +1,8 @@
 """Files and streams that users bring, behind one type."""
 
 import io
+import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePath
@@ -11,6 +13,7 @@ from amendpp.files import StrPath
 
 MAX_DOCUMENT_BYTES = 200 * 2**20
 """The most that is read into memory at once. Tables and zips stream, so they may be larger."""
+_MAX_ZIP_RATIO = 200
 
 
 class Source(NamedTuple):
@@ -49,6 +52,8 @@ class Source(NamedTuple):
                 yield stream
         except OSError as error:
             raise InputError(f"{self.name}: cannot be read: {error.strerror or error}") from None
+        except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
+            raise InputError(f"{self.name}: a damaged or truncated zip ({error})") from None
         except UnicodeDecodeError:
             raise InputError(f"{self.name}: not UTF-8 text; save it as UTF-8 (in Excel, 'CSV UTF-8')") from None
 
@@ -72,6 +77,18 @@ class Source(NamedTuple):
         """All the text."""
         with self.binary() as stream:
             return _read_limited(self.name, stream).decode("utf-8-sig")
+
+
+def open_zip(source: Source) -> zipfile.ZipFile:
+    """Open an archive, refusing one that is damaged, encrypted, or unpacks out of all proportion."""
+    with source.binary() as stream:  # for its messages: the archive's own stream must outlive this function
+        members = zipfile.ZipFile(stream).infolist()
+    unpacked, packed = sum(member.file_size for member in members), sum(member.compress_size for member in members)
+    if unpacked > max(_MAX_ZIP_RATIO * packed, 2**24):
+        raise InputError(f"{source.name}: unpacks to more than {_MAX_ZIP_RATIO} times its size, which no real one does")
+    if any(member.flag_bits & 1 for member in members):
+        raise InputError(f"{source.name}: the zip is encrypted; unpack it first")
+    return zipfile.ZipFile(source.name if Path(source.name).is_file() else source.open())
 
 
 def _read_limited(name: str, stream: IO[bytes]) -> bytes:

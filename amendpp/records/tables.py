@@ -11,7 +11,8 @@ from amendpp.criteria.outline import MAX_CHARACTERS
 from amendpp.errors import InputError, shorten
 from amendpp.files import StrPath
 from amendpp.records.columns import recognise
-from amendpp.records.sources import Source
+from amendpp.records.sources import Source, open_zip
+from amendpp.records.study_json import registry_rows
 from amendpp.records.writing import unquote_formula
 
 _SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -131,6 +132,8 @@ def _delimited_rows(source: Source, required: Sequence[str]) -> Iterator[Row]:
 def _sheet_rows(source: Source, required: Sequence[str]) -> Iterator[Row]:
     from python_calamine import CalamineError, CalamineWorkbook
 
+    if source.head(2) == b"PK":
+        open_zip(source).close()
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(source.read_bytes()))
         pages = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names)
@@ -168,10 +171,11 @@ def _parquet_rows(source: Source, required: Sequence[str]) -> Iterator[Row]:
 
 def _json_rows(source: Source, required: Sequence[str]) -> Iterator[Row]:
     """Objects may differ in their keys, so a column is missing only if all of the first objects lack it."""
-    objects = _json_objects(source)
+    objects = ((place, row) for place, value in _json_objects(source) for row in registry_rows(value) or [value])
     first = list(islice(objects, _HEADER_ROWS))
     if not any(isinstance(value, dict) for _, value in first):
-        raise InputError(f"{source.name}: expected JSON objects, one to a line or in one list")
+        cause = first[0][1] if first and isinstance(first[0][1], Exception) else "expected JSON objects"
+        raise InputError(f"{source.name}: {cause}")
     keys = dict.fromkeys(key for _, value in first if isinstance(value, dict) for key in value)
     header = _Header.find([list(keys)])
     header._replace(columns={column: positions[:1] for column, positions in header.columns.items()}).check(
@@ -188,8 +192,9 @@ def _json_objects(source: Source) -> Iterator[tuple[str, Any]]:
     with source.text() as stream:
         lines = ((number, line) for number, line in enumerate(stream, start=1) if line.strip())
         first = next(lines, (1, ""))
-        if source.suffix in _JSON[1:] or isinstance(_parse_json(first[1]), dict):
-            for number, line in chain([first], lines):
+        if isinstance(opening := _parse_json(first[1]), dict) or source.suffix in _JSON[1:]:
+            yield f"{source.name}, line {first[0]}", opening
+            for number, line in lines:
                 yield f"{source.name}, line {number}", _parse_json(line)
             return
     document = _parse_json(source.read_text())

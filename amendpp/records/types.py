@@ -5,9 +5,11 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from typing import Any, Self
 
 from amendpp.criteria import same_text
+from amendpp.criteria.outline import MAX_CHARACTERS
 from amendpp.errors import InputError
 from amendpp.records import values
 
@@ -31,8 +33,10 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "maximum_age": values.age,
     "sex": lambda value: {"BOTH": "ALL"}.get(code := values.code(value) or "", code or None),
     "healthy_volunteers": values.flag,
+    "criteria_unchanged": values.flag,
 }
-_TYPED_INTERVENTION = re.compile(
+_CLOSED = {"ACTIVE_NOT_RECRUITING", "COMPLETED", "NO_LONGER_RECRUITING", "TERMINATED", "WITHDRAWN"}
+TYPED_INTERVENTION = re.compile(
     r"(drug|biological|device|procedure|radiation|behavioral|genetic|other|dietary[ _]supplement|diagnostic[ _]test"
     r"|combination[ _]product): (.+)",
     re.IGNORECASE,
@@ -64,7 +68,7 @@ class Trial:
                     read[name] = _READERS.get(name, values.text)(value)
                 except InputError as error:
                     raise type(error)(f"{name}: {error}") from None
-        typed = [match for name in read.get("interventions", ()) if (match := _TYPED_INTERVENTION.fullmatch(name))]
+        typed = [match for name in read.get("interventions", ()) if (match := TYPED_INTERVENTION.fullmatch(name))]
         if typed and len(typed) == len(read["interventions"]) and not read.get("intervention_types"):
             read["intervention_types"] = values.codes([match[1] for match in typed])  # "Drug: Aspirin"
             read["interventions"] = tuple(match[2] for match in typed)
@@ -80,7 +84,8 @@ class Version(Trial):
     """A trial's record on one date. Criteria of None were not seen, which is not the same as deleted.
 
     `registry_version` counts from 0, and is None for a snapshot. With `date_is_approximate`, the record may be older
-    than `date`.
+    than `date`. `criteria_unchanged` is whether the registry's index says that the criteria are those of the version
+    before.
     """
 
     nct_id: str = ""
@@ -88,6 +93,7 @@ class Version(Trial):
     date_is_approximate: bool | None = None
     registry_version: int | None = None
     total_versions: int | None = None
+    criteria_unchanged: bool | None = None
     overall_status: str | None = None
     first_submitted: str | None = None
     start_date: str | None = None
@@ -106,6 +112,18 @@ class Version(Trial):
             raise InputError("nct_id is empty")
         if self.date in (None, datetime.date.min):
             raise InputError("date is empty")
+        if len(self.eligibility_criteria or "") > MAX_CHARACTERS:
+            raise InputError(f"the criteria are longer than the limit of {MAX_CHARACTERS:,} characters")
+
+    @property
+    def closed(self) -> bool:
+        """Whether enrolment had closed."""
+        return self.overall_status in _CLOSED
+
+    @property
+    def has_criteria(self) -> bool:
+        """Whether its criteria were seen."""
+        return not values.is_blank(self.eligibility_criteria) and not str(self.eligibility_criteria).isspace()
 
 
 TRIAL_FIELDS = tuple(Trial.__dataclass_fields__)
@@ -125,7 +143,7 @@ class History:
     @cached_property
     def seen(self) -> list[Version]:
         """The versions whose criteria are known."""
-        return [version for version in self.versions if not values.is_blank(version.eligibility_criteria)]
+        return [version for version in self.versions if version.has_criteria]
 
     @property
     def texts(self) -> tuple[str, str]:
@@ -148,12 +166,40 @@ class History:
 
     @property
     def complete(self) -> bool:
-        """Whether every version that the registry numbered is here."""
+        """Whether the criteria of every version that the registry numbered are known."""
         numbers = {version.registry_version for version in self.versions} - {None}
+        known = {
+            version.registry_version for version in self.versions if version.has_criteria or version.criteria_unchanged
+        }
         total = max(len(numbers), *(version.total_versions or 0 for version in self.versions))
-        return bool(numbers) and numbers == set(range(total))
+        return bool(numbers) and len(numbers) == total and known.issuperset(range(total))
+
+    @property
+    def last_seen(self) -> datetime.date:
+        """The last date on which the criteria are known."""
+        later = self.versions[self.versions.index(self.seen[-1]) + 1 :]
+        return max(
+            [self.seen[-1].date, *(version.date for version in takewhile(lambda one: one.criteria_unchanged, later))]
+        )
 
     @property
     def follow_up_days(self) -> int:
-        """Days from the first criteria to the last version that speaks for them."""
-        return ((self.versions if self.complete else self.seen)[-1].date - self.seen[0].date).days
+        """Days from the first criteria to `last_seen`."""
+        return (self.last_seen - self.seen[0].date).days
+
+    @property
+    def registry_label(self) -> bool | None:
+        """Whether the registry's index flags any change of the Eligibility module, where the whole index is known."""
+        flags = [version.criteria_unchanged for version in self.versions if version.registry_version]
+        return not all(flags) if self.complete and None not in flags else None
+
+    def latest(self, name: str) -> Any:
+        """A field's value in the last version that has one."""
+        return next((value for version in reversed(self.versions) if (value := getattr(version, name))), None)
+
+    def before_close(self) -> "History":
+        """The first criteria, and the versions after them up to the last on which recruitment was open."""
+        first = self.versions.index(self.seen[0])
+        open_at = [at for at, version in enumerate(self.versions) if version.overall_status and not version.closed]
+        closed_at = [at for at, version in enumerate(self.versions) if version.closed and at > max(open_at, default=-1)]
+        return History(self.versions[: max(first + 1, min(closed_at, default=len(self.versions)))])

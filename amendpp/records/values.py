@@ -162,6 +162,20 @@ def date(value: Any, *, day_first: bool | None = None) -> datetime.date | None:
     return first
 
 
+def processing_date(sentence: Any) -> datetime.date | None:
+    """The date in "ClinicalTrials.gov processed this data on June 04, 2014"."""
+    match = re.search(r"[A-Z][a-z]+ \d{1,2}, \d{4}", text(sentence) or "")
+    return date(match[0]) if match else None
+
+
+def first_day(value: str | None) -> datetime.date | None:
+    """The first day of a date that may name only a month or a year, or None if it names none."""
+    try:
+        return date_parser.parse(value or "", default=datetime.datetime(2000, 1, 1), fuzzy=True).date()
+    except (ValueError, OverflowError):
+        return None
+
+
 def evident_day_first(value: Any) -> bool | None:
     """Whether a date such as 25/03/2024 shows that its file puts the day first; None if it does not show."""
     match = _NUMERIC_DATE.match(str(value).strip())
@@ -175,9 +189,9 @@ def _choice(allowed: str, **synonyms: str) -> Any:
 
     def read(value: Any) -> str | None:
         found = code(value)
-        if found is not None and found not in known:
+        if found is not None and found not in known and found != value:  # the registry may add codes of its own
             raise InputError(f"{shorten(value)} is not one of {allowed.lower().replace(' ', ', ')}")
-        return known.get(found or "")
+        return known.get(found or "", found)
 
     return read
 

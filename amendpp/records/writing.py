@@ -3,6 +3,7 @@
 import csv
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -14,8 +15,11 @@ Rows = Iterable[Mapping[str, Any]]
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
-def write_table(rows: Rows, columns: Sequence[str], path: StrPath) -> int:
-    """Write the format that the extension names: .csv, .tsv, .xlsx, .jsonl or .parquet. Returns the number of rows."""
+def write_table(rows: Rows, columns: Sequence[str], path: StrPath, types: Mapping[str, str] | None = None) -> int:
+    """Write the format that the extension names: .csv, .tsv, .xlsx, .jsonl or .parquet. Returns the number of rows.
+
+    `types` gives Parquet the Arrow type of each column that is not text.
+    """
     suffix = Path(path).suffix.lower()
     if suffix not in (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet"):
         raise InputError(f"{path}: the name must end in .csv, .tsv, .xlsx, .jsonl or .parquet")
@@ -31,11 +35,7 @@ def write_table(rows: Rows, columns: Sequence[str], path: StrPath) -> int:
         if suffix == ".xlsx":
             _write_sheet(counted(), columns, scratch)
         elif suffix == ".parquet":
-            import pyarrow as pa
-            import pyarrow.parquet as pq
-
-            listed = list(counted())
-            pq.write_table(pa.table({column: [row[column] for row in listed] for column in columns}), scratch)
+            _write_parquet(counted(), {column: (types or {}).get(column, "string") for column in columns}, scratch)
         else:
             # Excel reads a CSV file as UTF-8 only if it has a byte-order mark.
             with scratch.open("w", encoding="utf-8" if suffix == ".jsonl" else "utf-8-sig", newline="") as stream:
@@ -71,6 +71,16 @@ def _is_formula(cell: Any) -> bool:
 
 def _flat(value: Any) -> Any:
     return "|".join(value) if isinstance(value, list | tuple) else value
+
+
+def _write_parquet(rows: Iterator[dict[str, Any]], types: Mapping[str, str], path: Path) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    schema = pa.schema({column: pa.type_for_alias(name) for column, name in types.items()})
+    with pq.ParquetWriter(path, schema, compression="zstd") as writer:
+        while batch := [{column: _flat(value) for column, value in row.items()} for row in islice(rows, 5000)]:
+            writer.write_table(pa.Table.from_pylist(batch, schema))
 
 
 def _write_sheet(rows: Rows, columns: Sequence[str], path: Path) -> None:
