@@ -6,7 +6,8 @@ import platform
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ("predict", "compare")
+# A child process inherits its parent's peak memory, so "scale" runs before any model is loaded.
+NAMES = ("scale", "predict", "compare")
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("cohort", type=Path, help="the folder with histories.parquet and singles.parquet")

@@ -15,13 +15,16 @@ from amendpp.errors import InputError
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(predict.predict)
 app.command()(diff.diff)
+app.command()(data.harvest)
 app.command("import")(data.import_)
+app.command()(data.export)
 app.command()(labelling.label)
 app.add_typer(labelling.annotate, name="annotate")
 app.command()(labelling.agreement)
 app.command()(data.build)
 app.command()(models.train)
 app.command()(models.evaluate)
+app.command()(data.push)
 app.command("train-judge")(labelling.train_judge)
 
 

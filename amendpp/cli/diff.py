@@ -7,6 +7,7 @@ import typer
 from typer import Argument
 
 from amendpp.cli.output import Format, console, printable, source_of
+from amendpp.errors import InputError
 
 if TYPE_CHECKING:
     from rich.text import Text
@@ -17,19 +18,52 @@ _STYLES = {"added": "green", "removed": "red", "modified": "yellow", "cosmetic":
 
 
 def diff(
-    old: Annotated[str, Argument(help="A file with the earlier criteria; - reads standard input.")],
-    new: Annotated[str, Argument(help="A file with the later criteria.")],
+    old: Annotated[str, Argument(help="A file with the earlier criteria (- for standard input), or a stored NCT id.")],
+    new: Annotated[str | None, Argument(help="A file with the later criteria.")] = None,
     format: Format = Format.TABLE,
 ) -> None:
-    """Show what changed between two versions of criteria, and whether it matters."""
-    from amendpp.labels import compare
+    """Show what changed between two versions of criteria, or along a stored trial's history, and whether it matters."""
+    from amendpp.labels.timeline import compare_versions
+    from amendpp.records import values
     from amendpp.records.drafts import read_one_draft
 
-    comparison = compare(*(read_one_draft(source_of(name)).eligibility_criteria or "" for name in (old, new)))
+    if new is None:
+        if not (nct_id := values.nct_id(old)):
+            raise InputError("give two files, or the NCT id of a stored trial")
+        _show_timeline(nct_id, format)
+        return
+    comparison = compare_versions(read_one_draft(source_of(old)), read_one_draft(source_of(new)))
     if format is Format.JSON:
         typer.echo(json.dumps(comparison.to_dict(), indent=2))
     else:
         _print_comparison(comparison)
+
+
+def _show_timeline(nct_id: str, format: Format) -> None:
+    from amendpp.labels.timeline import stored_timeline
+
+    history, steps = stored_timeline(nct_id)
+    if format is Format.JSON:
+        entries = [
+            {"version": version.registry_version, "date": str(version.date), "status": version.overall_status}
+            | comparison.to_dict()
+            for version, comparison in steps
+        ]
+        typer.echo(json.dumps({"id": nct_id, "complete_history": history.complete, "timeline": entries}, indent=2))
+        return
+    screen = console()
+    extent = "every version is known" if history.complete else "versions in between may be missing"
+    screen.print(f"{nct_id}, followed from {history.seen[0].date} to {history.last_seen}; {extent}")
+    for version, comparison in steps:
+        number = "snapshot" if version.registry_version is None else f"version {version.registry_version}"
+        screen.print()
+        screen.rule(
+            f"{version.date}, {number}, {(version.overall_status or 'status unknown').replace('_', ' ').lower()}",
+            align="left",
+        )
+        _print_comparison(comparison)
+    if not steps:
+        screen.print("No change to the criteria")
 
 
 def _print_comparison(comparison: "Comparison") -> None:

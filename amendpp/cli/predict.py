@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
+from amendpp.cli.data import BaseUrl
 from amendpp.cli.output import open_output, quiet_libraries, say, source_of
 from amendpp.errors import InputError
 
@@ -26,7 +27,9 @@ def _metadata(*names: str, help: str) -> Any:
 
 
 def predict(
-    inputs: Annotated[list[str], Argument(help="Text files, tables or folders of them; - reads standard input.")],
+    inputs: Annotated[
+        list[str], Argument(help="Text files, tables, registry records, folders or NCT ids; - reads standard input.")
+    ],
     model: Annotated[
         str | None, Option(help="A checkpoint folder or Hub repository, in place of the bundled model.")
     ] = None,
@@ -34,6 +37,7 @@ def predict(
         Format | None, Option(help="By default a table, or what the extension of --output says.", case_sensitive=False)
     ] = None,
     output: Annotated[Path | None, Option("--output", "-o", dir_okay=False, help="Write to this file.")] = None,
+    base_url: BaseUrl = None,
     title: Annotated[str | None, _metadata("--title", "--brief-title", help="The trial's short title.")] = None,
     condition: Annotated[list[str] | None, _metadata(help="A condition under study. May be repeated.")] = None,
     intervention: Annotated[list[str] | None, _metadata(help="An intervention's name. May be repeated.")] = None,
@@ -46,8 +50,9 @@ def predict(
     """Forecast the risk that draft criteria will be amended. The draft never leaves this machine."""
     from amendpp.cli import forecasts
     from amendpp.records import Trial
-    from amendpp.records.drafts import read_drafts, with_metadata
+    from amendpp.records.drafts import with_metadata
     from amendpp.records.writing import write_jsonl
+    from amendpp.registry.lookup import read_inputs
 
     metadata = Trial.from_row(
         {
@@ -62,7 +67,7 @@ def predict(
         }
     )
     sources = [source_of(name) for name in inputs]
-    drafts = (with_metadata(draft, metadata) for source in sources for draft in read_drafts(source))
+    drafts = (with_metadata(draft, metadata) for draft in read_inputs(sources, base_url=base_url))
     opening = list(islice(drafts, 2))
     if len(opening) == 1 and isinstance(opening[0], InputError):  # no need to load a model to say so
         raise opening[0]

@@ -5,6 +5,7 @@ and replacing the card switches from the old files to the new in one step.
 """
 
 import hashlib
+import shutil
 import tempfile
 from collections.abc import Iterable
 from contextlib import ExitStack
@@ -13,8 +14,10 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from filelock import FileLock
 from huggingface_hub import metadata_load
 
+from amendpp.dataset.figures import draw_rates
 from amendpp.dataset.rows import FEATURES
 from amendpp.dataset.summary import Summary
 from amendpp.errors import InputError
@@ -28,12 +31,23 @@ _CARD = Path(__file__).with_name("card.md")
 _ROW_GROUP = 1000
 
 
-def write_folder(rows: Iterable[tuple[str, str, dict[str, Any]]], folder: Path, *, fictional: bool = False) -> Summary:
-    """Stream `(config, split, row)` into `folder`. The first config is the default."""
+def write_folder(
+    rows: Iterable[tuple[str, str, dict[str, Any]]], folder: Path, summary: Summary, *, fictional: bool = False
+) -> None:
+    """Stream `(config, split, row)` into `folder`, and count them in `summary`. The first config is the default."""
     if (folder / "README.md").exists() and not is_built(folder):
         raise InputError(f"{folder} holds a README.md that amendpp did not write; choose an empty folder")
     folder.mkdir(parents=True, exist_ok=True)
-    summary = Summary()
+    with FileLock(folder / ".lock"):
+        for abandoned in [*folder.glob(".amendpp-*"), *folder.glob("amend*/.amendpp-*")]:  # by a build that was killed
+            shutil.rmtree(abandoned)
+        paths = _write_data(rows, folder, summary)
+        _switch_to(paths, folder, summary, fictional=fictional)
+
+
+def _write_data(
+    rows: Iterable[tuple[str, str, dict[str, Any]]], folder: Path, summary: Summary
+) -> dict[tuple[str, str], Path]:
     with tempfile.TemporaryDirectory(dir=folder, prefix=".amendpp-") as scratch:
         with ExitStack() as stack:
             shards: dict[tuple[str, str], _Shard] = {}
@@ -43,10 +57,10 @@ def write_folder(rows: Iterable[tuple[str, str, dict[str, Any]]], folder: Path, 
                     stack.callback(shards[config, split].close)
                 shards[config, split].add(row)
                 summary.add(config, split, row)
-        if not shards:
-            raise InputError("no trial has two dated versions or a complete history, so there is nothing to build")
-        paths = {(config, split): shard.move_to(folder / config, split) for (config, split), shard in shards.items()}
+        return {(config, split): shard.move_to(folder / config, split) for (config, split), shard in shards.items()}
 
+
+def _switch_to(paths: dict[tuple[str, str], Path], folder: Path, summary: Summary, *, fictional: bool) -> None:
     configs = list(dict.fromkeys(config for config, _ in paths))
     metadata = {
         "pretty_name": "AMEND++",
@@ -55,13 +69,15 @@ def write_folder(rows: Iterable[tuple[str, str, dict[str, Any]]], folder: Path, 
         _FORMAT_KEY: FORMAT_VERSION,
         "configs": [_config_entry(config, paths, default=config == configs[0]) for config in configs],
     }
+    for config in () if fictional else configs:
+        with replacing(folder / config / "rates.png") as figure:
+            draw_rates(summary, config, figure)
     with replacing(folder / "README.md") as card:
-        text = render_card(_CARD, metadata, summary=summary, configs=configs, splits=SPLITS, fictional=fictional)
+        text = render_card(_CARD, metadata, summary=summary, configs=configs, fictional=fictional)
         card.write_text(text, encoding="utf-8")
     for config in configs:
         for stale in {*(folder / config).glob(f"*-{'[0-9a-f]' * 16}.parquet")} - {*paths.values()}:
             stale.unlink()
-    return summary
 
 
 def is_built(folder: Path) -> bool:

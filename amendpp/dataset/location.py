@@ -7,10 +7,12 @@ import datasets
 
 from amendpp.dataset.folder import is_built, write_folder
 from amendpp.dataset.rows import generate_rows
+from amendpp.dataset.selection import Recipe
+from amendpp.dataset.summary import Summary
 from amendpp.errors import InputError
 from amendpp.files import home
 from amendpp.records import read_versions
-from amendpp.records.assignments import read_labels, read_splits
+from amendpp.records.assignments import read_splits
 from amendpp.registry import Store
 
 DEMO = Path(__file__).with_name("demo")
@@ -42,8 +44,8 @@ def locate(config: str | None) -> str:
         return elsewhere
     if not is_built(built_folder()):
         raise NotBuiltError(
-            f"the {config or 'amend_llm'!r} dataset is not built yet: run `amendpp import FILE`, then `amendpp build`."
-            " The fictional 'demo' config needs neither."
+            f"the {config or 'amend_llm'!r} dataset is not built yet: run `amendpp harvest --limit 200` or"
+            " `amendpp import FILE`, then `amendpp build`. The fictional 'demo' config needs neither."
         )
     return str(built_folder())
 
@@ -52,8 +54,8 @@ def _build_demo() -> Path:
     folder = Path(datasets.config.HF_DATASETS_CACHE).absolute() / "amendpp-demo" / "amendpp"
     with Store(":memory:") as store:
         store.add(read_versions(DEMO / "histories.csv"))
-        rows = generate_rows(store, read_labels(DEMO / "labels.csv"), read_splits(DEMO / "labels.csv"))
-        write_folder(
-            (("demo", split, row) for config, split, row in rows if config == "amend_llm"), folder, fictional=True
-        )
+        recipe = Recipe(labels=DEMO / "labels.csv", splits=DEMO / "labels.csv")
+        rows = generate_rows(store, recipe, read_splits(DEMO / "labels.csv"))
+        demo = (("demo", split, row) for config, split, row in rows if config == "amend_llm")
+        write_folder(demo, folder, Summary(recipe), fictional=True)
     return folder

@@ -1,7 +1,7 @@
 """Files into the store."""
 
+import datetime
 from collections.abc import Iterable
-from itertools import chain
 from typing import NamedTuple
 
 from amendpp.files import StrPath
@@ -17,8 +17,8 @@ class Imported(NamedTuple):
     trials: int
 
 
-def import_files(paths: Iterable[StrPath]) -> Imported:
-    """Add the versions in `paths` to the store. If any file is bad, nothing is added."""
+def import_files(paths: Iterable[StrPath], *, date: datetime.date | None = None) -> Imported:
+    """Add the versions in `paths` to the store, or nothing if any file is bad. `date` dates those that carry none."""
     with Store() as store:
-        versions, new = store.add(chain.from_iterable(map(read_versions, paths)))
+        versions, new = store.add(read_versions(*paths, date=date))
         return Imported(versions, new, len(store))

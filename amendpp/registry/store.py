@@ -1,4 +1,4 @@
-"""The store: every version of every trial that was imported, in one SQLite file."""
+"""The store: every version of every trial that was harvested or imported, in one SQLite file."""
 
 import datetime
 import hashlib
@@ -34,6 +34,13 @@ CREATE TABLE IF NOT EXISTS verdicts (
     verdict TEXT NOT NULL,
     PRIMARY KEY (nct_id, pair, method)
 );
+CREATE TABLE IF NOT EXISTS responses (
+    nct_id TEXT NOT NULL,
+    name TEXT NOT NULL,
+    body BLOB NOT NULL,
+    PRIMARY KEY (nct_id, name)
+);
+CREATE TABLE IF NOT EXISTS splits (nct_id TEXT PRIMARY KEY, split TEXT NOT NULL);
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
@@ -46,11 +53,16 @@ _SNAPSHOT = 10**9
 """The number of a version that has none. It sorts after the numbered versions of its day."""
 
 
+def default_path() -> Path:
+    """The store's file."""
+    return home() / "store.sqlite"
+
+
 class Store:
     """The store in `AMENDPP_HOME`, or at `path`. Use it in a `with` block."""
 
     def __init__(self, path: StrPath | None = None) -> None:
-        self.path = Path(path or home() / "store.sqlite")
+        self.path = Path(path or default_path())
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self.db = sqlite3.connect(self.path, timeout=60, isolation_level=None)
         try:
@@ -76,7 +88,7 @@ class Store:
     def require_trials(self) -> int:
         """The number of trials, which must not be 0."""
         if not (count := len(self)):
-            raise InputError("the store is empty: run `amendpp import FILE` first")
+            raise InputError("the store is empty: run `amendpp harvest --limit 200` or `amendpp import FILE` first")
         return count
 
     @contextmanager
@@ -115,7 +127,10 @@ class Store:
     def _select(self, where: str, *parameters: str) -> Iterator[History]:
         query = f"SELECT nct_id, record FROM versions {where} ORDER BY nct_id, date, number, rowid"
         for _, rows in groupby(self.db.execute(query, parameters), key=lambda row: row[0]):
-            yield History([_decode(record) for _, record in rows])
+            versions = [_decode(record) for _, record in rows]
+            # An index's entry for a version gives way to the version itself.
+            seen = {version.registry_version for version in versions if version.has_criteria} - {None}
+            yield History([one for one in versions if one.has_criteria or one.registry_version not in seen])
 
 
 def _encode(version: Version) -> tuple[str, str, int, str, str]:
