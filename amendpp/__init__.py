@@ -11,15 +11,17 @@ from amendpp import _register
 from amendpp.errors import InputError
 
 if TYPE_CHECKING:
+    from amendpp.camlm import CAMLMDataCollator
     from amendpp.criteria import Criterion, parse_criteria
     from amendpp.labels import compare
     from amendpp.risk.pipeline import AmendmentClassifier
 
 __version__ = "0.1.0"
-__all__ = ["AmendmentClassifier", "Criterion", "InputError", "compare", "parse_criteria"]
+__all__ = ["AmendmentClassifier", "CAMLMDataCollator", "Criterion", "InputError", "compare", "parse_criteria"]
 
 _HOMES = {
     "AmendmentClassifier": "risk.pipeline",
+    "CAMLMDataCollator": "camlm",
     "Criterion": "criteria",
     "compare": "labels",
     "parse_criteria": "criteria",

@@ -6,7 +6,13 @@ import pytest
 
 # Set before the Hugging Face libraries are imported: no test may reach the Hub or the user's caches.
 _CACHE = tempfile.TemporaryDirectory(prefix="amendpp-tests-")
-os.environ |= {"HF_HUB_OFFLINE": "1", "HF_DATASETS_CACHE": _CACHE.name, "HF_DATASETS_DISABLE_PROGRESS_BARS": "1"}
+os.environ |= {
+    "HF_MODULES_CACHE": f"{_CACHE.name}/modules",
+    "HF_EVALUATE_OFFLINE": "1",
+    "HF_HUB_OFFLINE": "1",
+    "HF_DATASETS_CACHE": _CACHE.name,
+    "HF_DATASETS_DISABLE_PROGRESS_BARS": "1",
+}
 
 import amendpp  # noqa: E402
 from amendpp.cli import main  # noqa: E402
@@ -67,3 +73,11 @@ def run(capsys):
 @pytest.fixture
 def demo_store(run):
     assert run("import", DEMO / "histories.csv")[0] == 0
+
+
+@pytest.fixture(scope="session")
+def encoder(tmp_path_factory):
+    """The folder of a tiny BERT."""
+    from tests.encoders import save_encoder
+
+    return save_encoder(tmp_path_factory.mktemp("encoders") / "tiny-bert")

@@ -10,6 +10,7 @@ from transformers import PreTrainedConfig
 
 from amendpp.errors import InputError
 from amendpp.files import StrPath, check_format
+from amendpp.modeling.sharding import is_main_process, processes
 
 FORMAT_VERSION = 1
 
@@ -42,14 +43,23 @@ def check_output(folder: StrPath) -> Path:
     return path
 
 
-def save(savable: Any, card: str, folder: Path) -> None:
-    """Write a model or pipeline with its card. Nothing in `folder` changes until all files are written."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder, prefix=".amendpp-") as scratch:
-        savable.save_pretrained(scratch)
-        readme = Path(scratch, "README.md")
-        readme.write_text(card, encoding="utf-8")
-        for path in list(Path(scratch).iterdir()):
-            shutil.copymode(readme, path)  # safetensors writes files that only their owner can read
-        for path in list(Path(scratch).iterdir()):
-            path.replace(folder / path.name)
+def public_name(encoder: StrPath) -> str:
+    """An encoder's name for a card or config: its Hub id, or its folder's last part and no more of the path."""
+    return Path(encoder).resolve().name if Path(encoder).exists() else str(encoder)
+
+
+def save(parts: Iterable[Any], card: str, folder: Path) -> None:
+    """Write a model, and its tokenizer if any, with the card. `folder` changes only once all files are written."""
+    if is_main_process():
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder, prefix=".amendpp-") as scratch:
+            for part in parts:
+                part.save_pretrained(scratch)
+            readme = Path(scratch, "README.md")
+            readme.write_text(card, encoding="utf-8")
+            files = sorted(Path(scratch).iterdir(), key=lambda path: path.name == "config.json")  # it marks the end
+            for path in files:
+                shutil.copymode(readme, path)  # safetensors writes files that only their owner can read
+            for path in files:
+                path.replace(folder / path.name)
+    processes().wait_for_everyone()

@@ -17,8 +17,8 @@ _BATCHES_PER_SORT = 16
 class BatchPipeline(Pipeline):
     """A pipeline that batches by length and survives bad rows.
 
-    A subclass has `preprocess` return something with a length, and `_forward` return one output for each item that
-    `collate` was given.
+    A subclass has `preprocess` return something with a length, and `_forward` return a tensor with one row for each of
+    the `items` that it is given.
     """
 
     _load_processor = False
@@ -59,10 +59,6 @@ class BatchPipeline(Pipeline):
         return list(results) if isinstance(inputs, Sized) else results
 
     @abstractmethod
-    def collate(self, items: list[Any]) -> dict[str, Any]:
-        """Join preprocessed items into the model's inputs."""
-
-    @abstractmethod
     def reject(self, given: Any, error: InputError) -> Any:
         """The result that stands in for an input that cannot be used."""
 
@@ -80,5 +76,5 @@ class BatchPipeline(Pipeline):
             yield from (results[position] for position in range(len(chunk)))
 
     def _run(self, items: list[Any]) -> list[Any]:
-        outputs = self.forward(self.collate(items))
+        outputs = self.forward({"items": items})
         return [self.postprocess(pair) for pair in zip(items, outputs.tolist(), strict=True)]

@@ -127,6 +127,7 @@ class Version(Trial):
 
 
 TRIAL_FIELDS = tuple(Trial.__dataclass_fields__)
+METADATA_FIELDS = tuple(name for name in TRIAL_FIELDS if name not in ("nct_id", "eligibility_criteria"))
 
 
 @dataclass(frozen=True)

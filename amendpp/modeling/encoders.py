@@ -1,0 +1,60 @@
+"""Load any encoder by name or folder, and choose how to run it on this hardware."""
+
+from contextlib import AbstractContextManager
+from typing import Any
+
+import torch
+from transformers import AutoConfig, AutoTokenizer
+
+from amendpp.errors import InputError, shorten
+from amendpp.files import StrPath
+
+DEFAULT_ENCODER = "dmis-lab/biobert-base-cased-v1.1"
+"""The paper's backbone."""
+
+
+def load_encoder(model_class: Any, name: StrPath, **settings: Any) -> tuple[Any, Any]:
+    """A model in fp32 and its tokenizer. Of `settings`, those that the architecture has go into its config."""
+    try:
+        config = AutoConfig.from_pretrained(name)
+        config.update({key: value for key, value in settings.items() if hasattr(config, key)})
+        model, tokenizer = (
+            model_class.from_pretrained(name, config=config, dtype=torch.float32),
+            AutoTokenizer.from_pretrained(name),
+        )
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot load the encoder {str(name)!r}: {shorten(error, 200)}") from None
+    if tokenizer.pad_token_id is None:
+        raise InputError(f"{name} has no padding token and no mask token to train with; choose an encoder such as BERT")
+    return model, tokenizer
+
+
+def window_length(config: Any, tokenizer: Any, asked: int | None) -> int:
+    """The most tokens in one window: `asked`, or the model's limit."""
+    # RoBERTa and Longformer count their positions from the padding token's id.
+    offset = 2 if config.model_type in ("roberta", "xlm-roberta", "longformer", "mpnet") else 0
+    limit = int(min(tokenizer.model_max_length, getattr(config, "max_position_embeddings", 512) - offset))
+    if asked is not None and not 8 <= asked <= limit:
+        raise InputError(f"max_length must be from 8 to this model's {limit}, not {asked}")
+    return asked or limit
+
+
+def best_device() -> torch.device:
+    """This process's accelerator, or the CPU."""
+    accelerator = torch.accelerator.current_accelerator(check_available=True)
+    return (
+        torch.device(accelerator.type, torch.accelerator.current_device_index()) if accelerator else torch.device("cpu")
+    )
+
+
+def has_fast_bf16(device: torch.device) -> bool:
+    """Whether the hardware multiplies in bf16. Where it is only emulated, it is several times slower than fp32."""
+    if device.type == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    capabilities = torch.cpu.get_capabilities() if device.type == "cpu" else {}
+    return bool(capabilities.get("amx_bf16") or capabilities.get("avx512_bf16"))
+
+
+def fast_precision(device: torch.device) -> AbstractContextManager[Any]:
+    """Run in bf16 where that is faster."""
+    return torch.autocast(device.type, dtype=torch.bfloat16, enabled=has_fast_bf16(device))

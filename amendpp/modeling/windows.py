@@ -1,0 +1,80 @@
+"""Long texts as several windows of tokens, and windows as padded batches."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+
+class Windower:
+    """Cuts token ids into windows of at most `max_length`, each with the tokenizer's special tokens around it."""
+
+    def __init__(self, tokenizer: Any, max_length: int, *, truncate: bool = False) -> None:
+        probe = tokenizer("a", return_special_tokens_mask=True)
+        ids, special = probe["input_ids"], probe["special_tokens_mask"]
+        self.prefix: list[int] = ids[: special.index(0)]
+        self.suffix: list[int] = ids[len(ids) - special[::-1].index(0) :]
+        self.room = max_length - len(self.prefix) - len(self.suffix)
+        self.truncate = truncate
+
+    def spans(self, tokens: int) -> list[slice]:
+        """Windows of equal size, so that none is a stub without context. With `truncate`, only a first full one."""
+        count = 1 if self.truncate else max(1, -(-tokens // self.room))
+        size = min(self.room, -(-tokens // count))
+        return [slice(number * size, (number + 1) * size) for number in range(count)]
+
+    def __call__(self, ids: list[int]) -> list[list[int]]:
+        """The windows of ids that have no special tokens yet."""
+        return [self.prefix + ids[span] + self.suffix for span in self.spans(len(ids))]
+
+    def flags(self, flags: list[int]) -> list[list[int]]:
+        """The same windows of a flag for each token, with 0 for the special tokens."""
+        return [[0] * len(self.prefix) + flags[span] + [0] * len(self.suffix) for span in self.spans(len(flags))]
+
+
+def pad(rows: Sequence[Sequence[int]], value: int) -> torch.Tensor:
+    """Rows as one tensor, filled on the right with `value`."""
+    padded = np.full((len(rows), max(map(len, rows))), value, dtype=np.int64)
+    for target, row in zip(padded, rows, strict=True):
+        target[: len(row)] = row
+    return torch.from_numpy(padded)
+
+
+def pad_windows(windows: Sequence[Sequence[int]], pad_id: int) -> dict[str, torch.Tensor]:
+    """`input_ids` and `attention_mask`."""
+    ids = pad(windows, pad_id)
+    lengths = torch.tensor([len(window) for window in windows])
+    return {"input_ids": ids, "attention_mask": (torch.arange(ids.shape[1]) < lengths[:, None]).long()}
+
+
+def mean_by_owner(values: torch.Tensor, owners: torch.Tensor) -> torch.Tensor:
+    """The mean of each text's rows. `owners` numbers the texts from 0."""
+    counts = torch.bincount(owners)
+    return values.new_zeros(len(counts), values.shape[1]).index_add(0, owners, values) / counts[:, None]
+
+
+def run_windows(
+    function: Any, texts: Sequence[Sequence[Sequence[int]]], pad_id: int, device: torch.device
+) -> torch.Tensor:
+    """Apply `function(input_ids, attention_mask)` to every window, and average its rows over each text's windows.
+
+    Windows go in order of length, in batches of a fixed number of tokens, so that hardly any padding is computed. A
+    CPU is fastest on batches that stay in its cache.
+    """
+    budget = 1024 if device.type == "cpu" else 32_768
+    windows = sorted(
+        ((window, owner) for owner, own in enumerate(texts) for window in own), key=lambda pair: -len(pair[0])
+    )
+    outputs, start = [], 0
+    while start < len(windows):
+        longest = len(windows[start][0])
+        batch = [window for window, _ in windows[start : start + max(1, budget // longest)]]
+        if device.type == "cpu":
+            batch = [window for window in batch if len(window) >= 0.9 * longest]
+        outputs.append(
+            function(**{name: tensor.to(device) for name, tensor in pad_windows(batch, pad_id).items()}).float()
+        )
+        start += len(batch)
+    joined = torch.cat(outputs)
+    return mean_by_owner(joined, torch.tensor([owner for _, owner in windows], device=joined.device))
