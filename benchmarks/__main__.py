@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 
 # A child process inherits its parent's peak memory, so "scale" runs before any model is loaded.
-NAMES = ("scale", "predict", "compare")
+NAMES = ("scale", "predict", "compare", "scoring", "training")
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("cohort", type=Path, help="the folder with histories.parquet and singles.parquet")

@@ -10,13 +10,13 @@ from transformers import pipeline
 
 import amendpp
 from amendpp.criteria.screening import is_placeholder
-from benchmarks.timing import sample_texts, seconds
+from benchmarks.timing import ENCODER, sample_texts, seconds
 
 
 def run(cohort: Path, device: str) -> None:
     """Trials a second through the pipeline and the command."""
     texts = [text for text in sample_texts(cohort, 65) if not is_placeholder(text.strip())][:64]
-    stock = pipeline("text-classification", model="google-bert/bert-base-cased", device=device, truncation=True)
+    stock = pipeline("text-classification", model=ENCODER, device=device, truncation=True)
     stock(texts[:2])
     rates = {size: len(texts) / seconds(partial(stock, texts, batch_size=size)) for size in (1, 8)}
     best = max(rates.values())

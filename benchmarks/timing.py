@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
+ENCODER = "google-bert/bert-base-cased"
+
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
     """The fastest of `repeats` runs."""

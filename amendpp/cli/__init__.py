@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import typer
 
 from amendpp import __version__
-from amendpp.cli import data, diff, labelling, models, predict
+from amendpp.cli import data, diff, labelling, models, predict, research
 from amendpp.cli.output import say
 from amendpp.errors import InputError
 
@@ -22,8 +22,10 @@ app.command()(labelling.label)
 app.add_typer(labelling.annotate, name="annotate")
 app.command()(labelling.agreement)
 app.command()(data.build)
+app.command()(research.pretrain)
 app.command()(models.train)
 app.command()(models.evaluate)
+app.command()(research.reproduce)
 app.command()(data.push)
 app.command("train-judge")(labelling.train_judge)
 

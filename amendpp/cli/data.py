@@ -6,9 +6,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from amendpp.cli.options import BaseUrl
 from amendpp.cli.output import progress_bar, say
-
-BaseUrl = Annotated[str | None, Option(help="In place of https://clinicaltrials.gov.")]
 
 
 def harvest(

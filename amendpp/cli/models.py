@@ -1,44 +1,78 @@
 """`amendpp train` and `amendpp evaluate`."""
 
 import json
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Option
 
+from amendpp.cli import options
 from amendpp.cli.output import Format, console, quiet_libraries, say
 
 if TYPE_CHECKING:
     from amendpp.experiments.evaluating import Evaluation
 
-Dataset = Annotated[str, Option(help="The built dataset, or another folder or Hub repository.")]
-Config = Annotated[str, Option(help="amend_llm, amend or demo.")]
+
+class Kind(StrEnum):
+    """The kinds of forecaster."""
+
+    LINEAR = "linear"
+    LOGISTIC = "logistic"
+    FOREST = "forest"
+    FINE_TUNED = "fine-tuned"
 
 
 def train(
-    output: Annotated[Path, Option("--output", "-o", help="The checkpoint's folder.")],
-    dataset: Dataset = "amendpp",
-    config: Config = "amend_llm",
+    output: options.Checkpoint,
+    dataset: options.Dataset = "amendpp",
+    config: options.Config = "amend_llm",
+    kind: Annotated[Kind, Option(help="linear needs no encoder; logistic and forest keep it frozen.")] = Kind.LINEAR,
     refit: Annotated[bool, Option("--refit", help="After measuring on the test split, fit on all splits.")] = False,
     notes: Annotated[Path | None, Option(help="Markdown on the data's origin and limits, for the card.")] = None,
-    seed: Annotated[int, Option(min=0)] = 0,
+    encoder: options.Encoder = None,
+    fields: Annotated[
+        str | None, Option(help="Metadata for an encoder. By default conditions,interventions,phases.")
+    ] = None,
+    epochs: Annotated[float | None, Option(help="Of fine-tuning. By default 10.")] = None,
+    learning_rate: Annotated[float | None, Option(help="Of fine-tuning. By default 2e-5.")] = None,
+    batch_size: options.BatchSize = None,
+    accumulation: options.Accumulation = None,
+    max_length: options.MaxLength = None,
+    truncate: options.Truncate = False,
+    paper: options.Paper = False,
+    seed: options.Seed = 0,
 ) -> None:
-    """Train a forecaster and write it with its model card."""
+    """Train a forecaster and write it with its model card. Run it again to resume."""
     from amendpp import experiments
+    from amendpp.modeling.sharding import is_main_process
 
     quiet_libraries()
-    for name, evaluation in experiments.train(output, dataset, config, refit=refit, notes=notes, seed=seed).items():
-        _print_metrics(name, evaluation)
-    say(f"Saved to {output}")
+    chosen = options.given(
+        encoder=encoder,
+        fields=None if fields is None else fields.replace(",", " ").split(),
+        epochs=epochs,
+        learning_rate=learning_rate,
+        batch_size=batch_size,
+        accumulation=accumulation,
+        max_length=max_length,
+        truncate=truncate,
+        paper=paper,
+    )
+    evaluations = experiments.train(
+        output, dataset, config, kind=kind.value, refit=refit, notes=notes, seed=seed, **chosen
+    )
+    if is_main_process():
+        for name, evaluation in evaluations.items():
+            _print_metrics(name, evaluation)
+        say(f"Saved to {output}")
 
 
 def evaluate(
-    model: Annotated[
-        str | None, Option(help="A checkpoint folder or Hub repository, in place of the bundled model.")
-    ] = None,
-    dataset: Dataset = "amendpp",
-    config: Config = "amend_llm",
+    model: options.Model = None,
+    dataset: options.Dataset = "amendpp",
+    config: options.Config = "amend_llm",
     split: str = "test",
     text_only: Annotated[bool, Option("--text-only", help="Hide the metadata from the model.")] = False,
     resamples: Annotated[int, Option(min=0, max=100_000, help="Bootstrap resamples.")] = 1000,
@@ -46,9 +80,12 @@ def evaluate(
 ) -> None:
     """Measure a forecaster on trials that it was not trained on."""
     from amendpp import experiments
+    from amendpp.modeling.sharding import is_main_process
 
     quiet_libraries()
     evaluation = experiments.evaluate(model, dataset, config, split=split, text_only=text_only, resamples=resamples)
+    if not is_main_process():
+        return
     if format is Format.JSON:
         typer.echo(json.dumps(evaluation.to_dict(), indent=2))
         return

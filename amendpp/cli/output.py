@@ -77,7 +77,8 @@ def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
 
 
 def quiet_libraries() -> None:
-    """Turn off the progress bars that Transformers shows for loading and saving small files."""
+    """Turn off the bars and reports that Transformers shows whenever it loads or saves weights."""
     from transformers.utils import logging
 
     logging.disable_progress_bar()
+    logging.set_verbosity_error()

@@ -1,6 +1,7 @@
 """`amendpp predict`."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from itertools import chain, islice
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from amendpp.cli.data import BaseUrl
+from amendpp.cli.options import BaseUrl, Device, Model
 from amendpp.cli.output import open_output, quiet_libraries, say, source_of
 from amendpp.errors import InputError
 
@@ -30,13 +31,12 @@ def predict(
     inputs: Annotated[
         list[str], Argument(help="Text files, tables, registry records, folders or NCT ids; - reads standard input.")
     ],
-    model: Annotated[
-        str | None, Option(help="A checkpoint folder or Hub repository, in place of the bundled model.")
-    ] = None,
+    model: Model = None,
     format: Annotated[
         Format | None, Option(help="By default a table, or what the extension of --output says.", case_sensitive=False)
     ] = None,
     output: Annotated[Path | None, Option("--output", "-o", dir_okay=False, help="Write to this file.")] = None,
+    device: Device = None,
     base_url: BaseUrl = None,
     title: Annotated[str | None, _metadata("--title", "--brief-title", help="The trial's short title.")] = None,
     condition: Annotated[list[str] | None, _metadata(help="A condition under study. May be repeated.")] = None,
@@ -72,10 +72,15 @@ def predict(
     if len(opening) == 1 and isinstance(opening[0], InputError):  # no need to load a model to say so
         raise opening[0]
 
+    from amendpp.modeling.sharding import is_main_process, processes, sharded
     from amendpp.risk.pipeline import AmendmentClassifier
 
     quiet_libraries()
-    results = AmendmentClassifier.from_pretrained(model)(chain(opening, drafts))
+    classifier = AmendmentClassifier.from_pretrained(model, device=device or processes().device)
+    results: Iterable[dict[str, Any]] = sharded(classifier, chain(opening, drafts))
+    if not is_main_process():  # under torchrun it scores its share, and the main process writes
+        deque(results, maxlen=0)
+        return
     if len(opening) == 1:
         results = list(results)
         if "error" in results[0]:

@@ -16,7 +16,6 @@ from amendpp.modeling.checkpoints import recorded
 
 _METADATA = {
     "language": ["en"],
-    "license": "apache-2.0",
     "library_name": "amendpp",
     "pipeline_tag": "text-classification",
     "tags": ["clinical-trials", "eligibility-criteria", "amendment-risk"],
@@ -24,14 +23,15 @@ _METADATA = {
 _BANDS = ("Up to a year", "Up to four years", "Beyond four years")
 
 
-def forecaster_card(model: PreTrainedModel, rows: Dataset, evaluations: dict[str, Evaluation], **facts: Any) -> str:
+def forecaster_card(model: PreTrainedModel, rows: Dataset, evaluations: dict[str, Evaluation], **context: Any) -> str:
     """The card of a model that was trained on `rows`."""
     labels, band = np.array(rows["label"][:]), bands(rows["follow_up_days"][:])
+    facts = recorded(model.config)
     years = [date.year for date in rows["first_seen"][:]]
     return render_card(
         Path(__file__).with_name("card.md"),
-        _METADATA,
-        base_rate=recorded(model.config)["base_rate"],
+        # An encoder's weights stay under the licence of its base model.
+        _METADATA if "training" in facts else _METADATA | {"license": "apache-2.0"},
         evaluations=evaluations,
         metrics={key: name for key, name in NAMES.items() if all(key in one.metrics for one in evaluations.values())},
         trials=len(rows),
@@ -42,5 +42,5 @@ def forecaster_card(model: PreTrainedModel, rows: Dataset, evaluations: dict[str
         ],
         label_sources=Counter(rows["label_source"][:]).most_common(),
         libraries={name: version(name) for name in ("transformers", "torch", "scikit-learn")},
-        **facts,
+        **{"training": None, "pretraining": None} | facts | context,
     )

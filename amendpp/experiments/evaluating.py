@@ -1,5 +1,6 @@
 """Score a checkpoint on a split that it has not seen."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from amendpp.evaluation import Estimate, calibration_bins, score
 from amendpp.evaluation.metrics import BAND_EDGES, require_both_classes
 from amendpp.files import StrPath
 from amendpp.modeling.checkpoints import trained_ids
+from amendpp.modeling.sharding import processes, sharded
 from amendpp.records.types import TRIAL_FIELDS
 from amendpp.risk.pipeline import AmendmentClassifier
 
@@ -53,7 +55,11 @@ def evaluate(
     """
     rows = load(dataset, config, splits=(split,))[split]
     require_both_classes(rows["label"][:], f"the {split} split")
-    classifier = model if isinstance(model, AmendmentClassifier) else AmendmentClassifier.from_pretrained(model)
+    classifier = (
+        model
+        if isinstance(model, AmendmentClassifier)
+        else AmendmentClassifier.from_pretrained(model, device=processes().device)
+    )
     return Evaluation.of(rows, held_out_risks(classifier, rows, text_only=text_only), resamples=resamples)
 
 
@@ -66,7 +72,7 @@ def held_out_risks(classifier: AmendmentClassifier, rows: Dataset, *, text_only:
         )
     columns = ["nct_id", "eligibility_criteria"] if text_only else list(TRIAL_FIELDS)
     risks = []
-    for result in classifier(iter(rows.select_columns(columns)), screen=False):
+    for result in sharded(partial(classifier, screen=False), rows.select_columns(columns)):
         if "error" in result:
             raise InputError(f"{result['id']}: {result['error']}")
         risks.append(result["risk"])

@@ -12,7 +12,7 @@ from amendpp.criteria import parse_criteria
 from amendpp.errors import InputError
 from amendpp.modeling.checkpoints import record
 from amendpp.records import Trial
-from amendpp.records.types import TRIAL_FIELDS
+from amendpp.records.types import METADATA_FIELDS, TRIAL_FIELDS
 from amendpp.risk.censoring import Array, Outcomes, calibrate, fit_weights
 from amendpp.risk.features import FACTS, TOPIC, Terms, criteria_terms, trial_terms
 from amendpp.risk.linear import LABELS, LinearForecaster, LinearForecasterConfig
@@ -23,7 +23,6 @@ _TOPIC_WEIGHT, _FACT_WEIGHT = 0.6, 0.3
 _MIN_TRIALS_PER_TERM = 3
 _MAX_TERMS = 300_000
 _FOLDS = 5
-_METADATA = [name for name in TRIAL_FIELDS if name not in ("nct_id", "eligibility_criteria")]
 
 
 class Fit(NamedTuple):
@@ -74,7 +73,7 @@ def _fit(designs: list[Any], outcomes: Outcomes, rows: Any) -> Array:
 
 def _drop_some_metadata(trial: Trial, random: np.random.Generator) -> Trial:
     share = random.random()
-    return replace(trial, **{name: getattr(Trial(), name) for name in _METADATA if random.random() < share})
+    return replace(trial, **{name: getattr(Trial(), name) for name in METADATA_FIELDS if random.random() < share})
 
 
 def _untrained_model(trials: list[Terms]) -> tuple[LinearForecaster, Array]:

@@ -15,8 +15,8 @@ from amendpp.modeling.checkpoints import recorded
 from amendpp.modeling.pipeline import BatchPipeline
 from amendpp.records import Trial, values
 from amendpp.records.drafts import UnreadableDraftError
-from amendpp.risk.features import Terms, criteria_terms, trial_terms
 from amendpp.risk.linear import LABELS, LinearForecaster
+from amendpp.risk.scorers import EncoderScorer, LinearScorer
 
 TASK = "amendment-risk"
 DEFAULT_MODEL = Path(__file__).with_name("default_model")
@@ -26,10 +26,10 @@ DEFAULT_MODEL = Path(__file__).with_name("default_model")
 class _Draft:
     trial: Trial
     criteria: list[Criterion]
-    encoded: Terms
+    encoded: Any
 
     def __len__(self) -> int:
-        return len(self.encoded.keys)
+        return len(self.trial.eligibility_criteria or "")
 
 
 class AmendmentClassifier(BatchPipeline):
@@ -47,6 +47,9 @@ class AmendmentClassifier(BatchPipeline):
         if self.base_rate is None:
             raise InputError(f"{model.name_or_path or 'the model'} is not a forecaster: make one with `amendpp train`")
         super().__init__(model, **{"task": TASK} | kwargs)
+        self.scorer: Any = (
+            LinearScorer(model) if isinstance(model, LinearForecaster) else EncoderScorer(model, self.tokenizer)
+        )
 
     @classmethod
     def from_pretrained(cls, model: StrPath | None = None, **kwargs: Any) -> Self:
@@ -57,7 +60,7 @@ class AmendmentClassifier(BatchPipeline):
             loaded: Self = pipeline(TASK, model=str(model or DEFAULT_MODEL), pipeline_class=cls, **kwargs)
         except InputError:
             raise
-        except (OSError, ValueError) as error:
+        except (OSError, RuntimeError, ValueError) as error:
             cause = shorten(error, 200) if Path(model or "").exists() else "no such folder, nor a repository in reach"
             raise InputError(f"cannot load the model {str(model)!r}: {cause}") from None
         return loaded
@@ -80,14 +83,10 @@ class AmendmentClassifier(BatchPipeline):
         criteria = parse_criteria(trial.eligibility_criteria)
         if screen:
             check_criteria(criteria)
-        return _Draft(trial, criteria, trial_terms(trial, criteria_terms(criteria)))
+        return _Draft(trial, criteria, self.scorer.encode(trial, criteria))
 
-    def collate(self, items: list[_Draft]) -> dict[str, Any]:
-        """Join drafts into the model's inputs."""
-        return LinearForecaster.collate([draft.encoded for draft in items])
-
-    def _forward(self, inputs: dict[str, Any], **_: Any) -> Any:
-        return self.model(**inputs).logits.float().softmax(dim=-1)[:, 1]
+    def _forward(self, inputs: dict[str, list[_Draft]]) -> Any:
+        return self.scorer.logits([draft.encoded for draft in inputs["items"]], self.device).float().sigmoid()
 
     def postprocess(self, scored: tuple[_Draft, float]) -> dict[str, Any]:
         """One result."""

@@ -28,8 +28,8 @@ def test_a_dataset_is_private_and_whole_and_nothing_else_goes_with_it(demo_store
             python("-m", "amendpp", "push", "owner/data", **environment)
 
 
-def test_the_snippet_on_a_pushed_card_scores_as_the_local_model_does():
-    train("model", config="demo")
+def test_the_snippet_on_a_pushed_card_scores_as_the_local_model_does(encoder):
+    train("model", config="demo", kind="forest", encoder=encoder)
     hub = Hub()
     with hub.running() as environment:
         python("-m", "amendpp", "push", "owner/model", "model", "--public", **environment)

@@ -1,0 +1,25 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+BaseUrl = Annotated[str | None, Option(help="In place of https://clinicaltrials.gov.")]
+Model = Annotated[str | None, Option(help="A checkpoint folder or Hub repository, in place of the bundled model.")]
+Device = Annotated[str | None, Option(help="Such as cpu or cuda:1. By default, the best at hand.")]
+Checkpoint = Annotated[Path, Option("--output", "-o", help="The checkpoint's folder.")]
+Dataset = Annotated[str, Option(help="The built dataset, or another folder or Hub repository.")]
+Config = Annotated[str, Option(help="amend_llm, amend or demo.")]
+Encoder = Annotated[str | None, Option(help="An encoder's name or folder. By default, BioBERT.")]
+BatchSize = Annotated[int | None, Option(help="For each process. By default 16.")]
+Accumulation = Annotated[int | None, Option(help="Batches to each optimiser step. By default 1.")]
+MaxLength = Annotated[int | None, Option(help="Tokens in a window. By default, the encoder's limit.")]
+Truncate = Annotated[bool, Option("--truncate", help="Read only the first window of each text.")]
+Paper = Annotated[bool, Option("--paper", help="Undo our improvements on the paper: see docs/research.md.")]
+Seed = Annotated[int, Option(min=0, max=2**32 - 1)]
+
+
+def given(**values: Any) -> dict[str, Any]:
+    """The options that were set, so that the function's own defaults hold for the rest."""
+    return {name: value for name, value in values.items() if value is not None and value is not False}
