@@ -1,5 +1,6 @@
 """The `amendpp` command. Each subcommand is a thin shell over a function, which it imports only when it runs."""
 
+import io
 import os
 import sqlite3
 import sys
@@ -43,6 +44,8 @@ def _root(version: bool = typer.Option(False, "--version", callback=_show_versio
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status: 0 for success, 1 for bad input, 2 for bad usage, 130 for Ctrl-C."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows cannot encode "≥"
     try:
         app(args=argv, prog_name="amendpp")
     except SystemExit as stop:

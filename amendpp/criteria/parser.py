@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from amendpp.criteria.headings import Section, lead_in_section
 from amendpp.criteria.layout import Block
-from amendpp.criteria.outline import Entry, outline
+from amendpp.criteria.outline import MAX_CHARACTERS, Entry, outline
 from amendpp.errors import InputError
 
 MAX_DEPTH = 50
@@ -41,6 +41,13 @@ def parse_criteria(text: str) -> list[Criterion]:
     [('Age > 18', 'inclusion'), ('Pregnancy', 'exclusion')]
     """
     return criteria_of(outline(text))
+
+
+def check_limits(text: str) -> None:
+    """Refuse a text that is too long or too deeply nested, without the cost of parsing an ordinary one."""
+    # Each level needs a list tag, a wider indent, or a new style of marker, of which there are few.
+    if len(text) > MAX_CHARACTERS or text.count("<") > MAX_DEPTH or " " * MAX_DEPTH in text.expandtabs(4):
+        parse_criteria(text)
 
 
 def criteria_of(entries: list[Entry], *, with_headings: bool = False) -> list[Criterion]:

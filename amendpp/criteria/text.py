@@ -8,7 +8,7 @@ from html.entities import html5
 FILLER = "\u200b"
 """Stands in for removed markup, one per character, so that offsets stay true. `clean` drops it."""
 
-_ESCAPE = re.compile(r"\\+(?=[!-/:-@\[\]-`{-~])|\\(?=\\)")
+_ESCAPE = re.compile(r"\\(?=[!-/:-@\[-`{-~])")
 # `html.unescape` alone would also rewrite "&para" in "tetra&paraplegia". The registry encodes some entities twice.
 _ENTITY = re.compile(r"&(?:amp;){0,3}(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z]{2,8});")
 _INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufeff\xad]+")

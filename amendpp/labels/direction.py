@@ -4,6 +4,7 @@ An edit first makes the group that a criterion describes wider (+1) or narrower 
 eligibility, a wider exclusion tightens it, and each negation before the edit turns that round.
 """
 
+from bisect import bisect_left
 from typing import Literal
 
 from amendpp.labels.residue import Hunk, Residue
@@ -21,14 +22,14 @@ def edit_direction(residue: Residue, section: str) -> Direction | None:
     """The direction of a modified criterion, if all its hunks have one and they agree."""
     if not (PERMISSIVE - NEGATIONS).isdisjoint(residue.new):  # "... is allowed" reads the other way round
         return None
+    negations = [position for position, term in enumerate(residue.new) if term in NEGATIONS]
     effects = set()
     for hunk in residue.hunks:
-        before = residue.new[: hunk.to]
-        negations = sum(term in NEGATIONS for term in before)
-        if negations > 1:
+        before = bisect_left(negations, hunk.to)
+        if before > 1 or not (widening := _widening(hunk, residue)):
             return None
-        effects.add(_widening(hunk, residue) * (-1) ** negations)
-    if len(effects) != 1 or 0 in effects:
+        effects.add(widening * (-1) ** before)
+    if len(effects) != 1:
         return None
     return "loosens" if (effects == {1}) != (section == "exclusion") else "tightens"
 

@@ -61,13 +61,12 @@ def _first_versions(source: Source | StrPath) -> Iterator[Row]:
         dated = row.cells.get("date") and not row.error
         return (dated and values.identifier(row.cells.get("nct_id"))) or object()
 
-    def age(row: Row) -> tuple[bool, datetime.date]:
-        return not row.cells.get("eligibility_criteria"), values.first_day(str(row.cells["date"])) or datetime.date.max
-
     rows = (row for _, row in formats.read_records([source], ["eligibility_criteria"]))
     for _, group in groupby(rows, key=trial):
         versions = list(group)
-        yield min(versions, key=age) if len(versions) > 1 else versions[0]
+        versions = [row for row in versions if row.cells.get("eligibility_criteria")] or versions
+        dates = [values.first_day(str(row.cells["date"])) for row in versions] if len(versions) > 1 else [None]
+        yield versions[0 if None in dates else dates.index(min(filter(None, dates)))]
 
 
 def read_one_draft(path: Source | StrPath) -> Version:

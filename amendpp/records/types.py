@@ -9,7 +9,7 @@ from itertools import takewhile
 from typing import Any, Self
 
 from amendpp.criteria import same_text
-from amendpp.criteria.outline import MAX_CHARACTERS
+from amendpp.criteria.parser import check_limits
 from amendpp.errors import InputError
 from amendpp.records import values
 
@@ -112,8 +112,7 @@ class Version(Trial):
             raise InputError("nct_id is empty")
         if self.date in (None, datetime.date.min):
             raise InputError("date is empty")
-        if len(self.eligibility_criteria or "") > MAX_CHARACTERS:
-            raise InputError(f"the criteria are longer than the limit of {MAX_CHARACTERS:,} characters")
+        check_limits(self.eligibility_criteria or "")
 
     @property
     def closed(self) -> bool:

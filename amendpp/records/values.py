@@ -4,6 +4,7 @@ import datetime
 import html
 import json
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
@@ -13,7 +14,7 @@ from amendpp.errors import InputError, shorten
 
 _BLANKS = {"", "na", "n/a", "nan", "none", "null", "-", "[]", "#n/a"}
 _NCT_ID = re.compile(r"NCT[\s-]?(\d{8})", re.IGNORECASE)
-_COUNT = re.compile(r"[^\d-]*?(\d{1,3}(?:[,.'’\s]\d{3})+|\d+)(?:[.,]0+)?(?:\s*[^\d.,\s][^\d]*)?")
+_COUNT = re.compile(r"[A-Za-z~≈=.\s]*?(\d{1,3}(?:[,.'’\s]\d{3})+|\d+)(?:[.,]0+)?(?:\s*[^\d.,\s][^\d]*)?")
 _PHASE = re.compile(r"(?<![a-z])(iv|i{1,3}|[0-4])(?:[ab]|\.0)?(?![a-z\d])")
 _ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
 _NUMERIC_DATE = re.compile(r"(\d{1,2})([/.-])(\d{1,2})\2(?:\d{4}|\d{2})(?!\d)")
@@ -77,8 +78,7 @@ def names(value: Any) -> tuple[str, ...]:
 
 def code(value: Any) -> str | None:
     """A registry code: "Active, not recruiting" is "ACTIVE_NOT_RECRUITING"."""
-    name = text(value)
-    return re.sub(r"[^A-Z0-9]+", "_", name.upper()).strip("_") or None if name else None
+    return re.sub(r"[\W_]+", "_", _plain(value).upper()).strip("_") or None
 
 
 def codes(value: Any) -> tuple[str, ...]:
@@ -108,7 +108,7 @@ def count(value: Any) -> int | None:
     """A whole number: 1200, "1,200", "1 200" or "1200 participants"."""
     if is_blank(value):
         return None
-    match = _COUNT.fullmatch(text(value) or "")
+    match = _COUNT.fullmatch(_plain(value))
     if not match or len(match[1]) > 15:
         raise InputError(f"{shorten(value)} is not a whole number")
     return int(re.sub(r"\D", "", match[1]))
@@ -116,7 +116,7 @@ def count(value: Any) -> int | None:
 
 def flag(value: Any) -> bool | None:
     """Yes or no."""
-    spelled = (text(value) or "").lower()
+    spelled = _plain(value).lower()
     if spelled in ("1", "1.0", "1,0", "true", "t", "yes", "y", "amended", "accepts healthy volunteers"):
         return True
     if spelled in ("0", "0.0", "0,0", "false", "f", "no", "n", "unchanged"):
@@ -169,8 +169,10 @@ def processing_date(sentence: Any) -> datetime.date | None:
 
 
 def first_day(value: str | None) -> datetime.date | None:
-    """The first day of a date that may name only a month or a year, or None if it names none."""
+    """The first day of a date that may name only a month or a year, or None if that is not clear."""
     try:
+        if _NUMERIC_DATE.match(value or ""):
+            return date(value)
         return date_parser.parse(value or "", default=datetime.datetime(2000, 1, 1), fuzzy=True).date()
     except (ValueError, OverflowError):
         return None
@@ -182,6 +184,12 @@ def evident_day_first(value: Any) -> bool | None:
     if not match:
         return None
     return False if int(match[3]) > 12 else True if int(match[1]) > 12 or match[2] == "." else None
+
+
+def _plain(value: Any) -> str:
+    """A short value in ordinary characters, and a spreadsheet's "1.2E+03" as the number that it is."""
+    spelled = unicodedata.normalize("NFKC", text(value) or "")
+    return f"{float(spelled):.15g}" if re.fullmatch(r"\d(?:\.\d+)?[eE]\+?\d\d?", spelled) else spelled
 
 
 def _choice(allowed: str, **synonyms: str) -> Any:

@@ -76,6 +76,7 @@ def test_loose_aact_tables_need_a_date(run):
         ("broken.zip", "broken.zip/b.xml: broken XML"),
         ("entities.xml", "declares entities"),
         ("other.xml", "its root is <other>"),
+        ("deep.csv", "50 levels"),
         ("notes.txt", "not a table of trials"),
         ("website.csv", "no eligibility_criteria column"),
     ],
@@ -86,6 +87,7 @@ def test_a_bad_file_gets_one_line_and_leaves_the_store_whole(run, demo_store, na
     zipped("empty.zip", {})
     zipped("broken.zip", {"a.xml": XML.replace(A, "NCT99911111"), "b.xml": XML[:99]})
     Path("entities.xml").write_text('<!DOCTYPE x [<!ENTITY a "aaaa">]><clinical_study>&a;</clinical_study>')
+    Path("deep.csv").write_text("id,date,criteria\nA,2020-01-01," + "<ul><li>Adults" * 99)
     Path("other.xml").write_text("<other/>")
     Path("notes.txt").write_text("Some notes")
     Path("website.csv").write_text("NCT Number,Study Title\nNCT99911111,A title\n")
