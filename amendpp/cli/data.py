@@ -73,6 +73,7 @@ def build(
     keep_closed: Annotated[
         bool, Option("--keep-closed", help="Keep trials first seen after enrolment closed.")
     ] = False,
+    drug_trials: Annotated[bool, Option("--drug-trials", help="Keep only interventional drug trials.")] = False,
     before_close: Annotated[bool, Option("--before-close", help="Count only edits before recruitment closed.")] = False,
     test_from: Annotated[str | None, Option(help="Split by date: test on trials first seen from this day.")] = None,
     validation_from: Annotated[str | None, Option(help="With --test-from, where validation begins.")] = None,
@@ -87,6 +88,7 @@ def build(
         output=output,
         min_follow_up=min_follow_up,
         keep_closed=keep_closed,
+        drug_trials=drug_trials,
         before_close=before_close,
         test_from=values.date(test_from),
         validation_from=values.date(validation_from),

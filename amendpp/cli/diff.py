@@ -63,7 +63,10 @@ def _show_timeline(nct_id: str, format: Format) -> None:
         )
         _print_comparison(comparison)
     if not steps:
-        screen.print("No change to the criteria")
+        screen.print("No change between the stored criteria" if len(history.seen) > 1 else "One text is stored")
+    for version in history.versions:
+        if version.registry_version and version.criteria_unchanged is False and not version.has_criteria:
+            screen.print(f"Version {version.registry_version} of {version.date} changed eligibility, but is not stored")
 
 
 def _print_comparison(comparison: "Comparison") -> None:

@@ -25,8 +25,8 @@ _CTHIST = {
     "criteria": "eligibility_criteria",
 }
 _OURS = """registry_version criteria_unchanged date_is_approximate brief_title official_title conditions interventions
-    intervention_types phases study_type sponsor_class mesh_terms first_submitted brief_summary detailed_description
-    source""".split()
+    intervention_types phases study_type sponsor_class mesh_terms first_submitted last_update_submitted brief_summary
+    detailed_description source""".split()
 _CHANGE_COLUMNS = "nct_id version date status days_from_start section old_text new_text kind reason direction".split()
 _TYPES = {
     **dict.fromkeys(

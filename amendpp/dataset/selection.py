@@ -24,6 +24,7 @@ class Recipe:
         splits: A table of `nct_id` and `split`. Every trial that it names is kept, on the side that it gives.
         min_follow_up: Leave out trials that were followed for fewer days.
         keep_closed: Keep trials that were first seen after their enrolment had closed.
+        drug_trials: Keep only the paper's population, as a harvest does: interventional drug and biological trials.
         before_close: Count only the edits that were made before recruitment closed.
         test_from: Split by date: trials first seen on or after this day are the test split.
         validation_from: With `test_from`, where the validation split begins.
@@ -33,6 +34,7 @@ class Recipe:
     splits: StrPath | None = None
     min_follow_up: int = 120
     keep_closed: bool = False
+    drug_trials: bool = False
     before_close: bool = False
     test_from: datetime.date | None = None
     validation_from: datetime.date | None = None
@@ -87,6 +89,8 @@ def _reason_to_leave_out(history: History, recipe: Recipe, *, named: bool) -> st
         return "with no criteria"
     if named:
         return None
+    if recipe.drug_trials and not history.seen[0].may_be_drug_trial:
+        return "not drug trials"
     if history.seen[0].closed and not recipe.keep_closed:
         return "first seen after enrolment closed"
     seen_to_the_end = history.complete and history.versions[-1].closed

@@ -12,7 +12,7 @@ from amendpp.errors import InputError
 from amendpp.evaluation import Estimate, calibration_bins, score
 from amendpp.evaluation.metrics import BAND_EDGES, require_both_classes
 from amendpp.files import StrPath
-from amendpp.modeling.checkpoints import trained_ids
+from amendpp.modeling.checkpoints import check_unseen
 from amendpp.modeling.sharding import processes, sharded
 from amendpp.records.types import TRIAL_FIELDS
 from amendpp.risk.pipeline import AmendmentClassifier
@@ -65,11 +65,7 @@ def evaluate(
 
 def held_out_risks(classifier: AmendmentClassifier, rows: Dataset, *, text_only: bool = False) -> list[float]:
     """The risk of every row. Placeholder texts are scored too, so that all models face the same trials."""
-    if seen := trained_ids(classifier.model.config).intersection(rows["nct_id"][:]):
-        raise InputError(
-            f"the model was trained on {len(seen):,} of these {len(rows):,} trials, such as {min(seen)}:"
-            " evaluate one from `amendpp train` without --refit, or on other trials"
-        )
+    check_unseen(classifier.model.config, rows["nct_id"][:])
     columns = ["nct_id", "eligibility_criteria"] if text_only else list(TRIAL_FIELDS)
     risks = []
     for result in sharded(partial(classifier, screen=False), rows.select_columns(columns)):

@@ -91,9 +91,7 @@ class _Study:
         digest = hashlib.sha256(json.dumps(asdict(scale)).encode())
         for splits in self.data.values():
             for rows in splits.values():
-                for batch in rows.select_columns(["nct_id", "label_probability", "follow_up_days", "versions"]).iter(
-                    4096
-                ):
+                for batch in rows.iter(1024):
                     digest.update(str(batch).encode())
         self.steps = folder / f"steps-{digest.hexdigest()[:12]}"
 
@@ -178,4 +176,6 @@ def _registry_label(row: dict[str, Any]) -> dict[str, Any]:
 
 def _slug(encoder: str, *parts: str) -> str:
     name = re.sub(r"[^\w.-]+", "-", Path(encoder).name)
-    return "_".join([name, hashlib.sha256(encoder.encode()).hexdigest()[:6], *parts])
+    # A folder may be trained anew under the same name.
+    written = sorted((file.name, file.stat().st_mtime_ns) for file in Path(encoder).glob("*.safetensors"))
+    return "_".join([name, hashlib.sha256(f"{encoder}{written}".encode()).hexdigest()[:6], *parts])

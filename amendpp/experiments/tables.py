@@ -19,7 +19,9 @@ has other trials and another share of amendments: compare the differences betwee
 
 
 def write_tables(results: dict[int, dict[str, Any]], folder: Path) -> None:
-    """Write `tables.md`, `tables.json` and `table-N.png`."""
+    """Write `tables.md`, `tables.json` and `table-N.png`. Other tables that are already there are kept."""
+    earlier = json.loads((folder / "tables.json").read_bytes()) if (folder / "tables.json").exists() else {}
+    results = dict(sorted(({int(number): table for number, table in earlier.items()} | results).items()))
     for number, table in results.items():
         with replacing(folder / f"table-{number}.png") as scratch:
             _plot(table).savefig(scratch, dpi=100)

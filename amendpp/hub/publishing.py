@@ -17,8 +17,8 @@ _DATA_FILE = f"amend*/*-{'[0-9a-f]' * 16}.parquet"
 def push(folder: StrPath, repo_id: str, *, public: bool = False) -> str:
     """Upload `folder` in one commit, and return the repository's URL.
 
-    Only the card and the files that make up the dataset or model are sent, whatever else lies in the folder. A new
-    repository is private unless `public`, and one that is already public is refused unless `public`.
+    Only the card and the files that make up the dataset or model are sent, whatever else lies in the folder. With
+    `public` the repository becomes public. Without it a new one is private, and one that is public is refused.
     """
     folder = Path(folder)
     repo_type, files = _contents(folder)
@@ -36,6 +36,8 @@ def push(folder: StrPath, repo_id: str, *, public: bool = False) -> str:
             *(CommitOperationDelete(name) for name in outdated if name not in files),
         ]
         api.create_commit(url.repo_id, operations, repo_type=repo_type, commit_message=f"Publish the {repo_type}")
+        if public and remote.private:
+            api.update_repo_settings(url.repo_id, private=False, repo_type=repo_type)
     except Exception as error:  # the Hub client's errors share no base class
         raise InputError(f"cannot push to {repo_id}: {shorten(error, 300)}") from error
     return str(url)

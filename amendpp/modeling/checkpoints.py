@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +31,15 @@ def recorded(config: PreTrainedConfig) -> dict[str, Any]:
 def trained_ids(config: PreTrainedConfig) -> set[str]:
     """The trials that a checkpoint was trained on."""
     return set(recorded(config).get("trained_on", "").split())
+
+
+def check_unseen(config: PreTrainedConfig, nct_ids: Sequence[str]) -> None:
+    """Refuse to measure a model on trials that it was trained on."""
+    if seen := trained_ids(config).intersection(nct_ids):
+        raise InputError(
+            f"the model was trained on {len(seen):,} of these {len(nct_ids):,} trials, such as {min(seen)}:"
+            " measure it on others, or train one without them (and without --refit)"
+        )
 
 
 def check_output(folder: StrPath) -> Path:

@@ -55,4 +55,5 @@ def _facts(name: str, table: Source) -> Iterator[tuple[str, str, str]]:
     for place, cells, problem in read_table(table, ["nct_id"]):
         if problem:
             raise InputError(f"{place}: {problem}")
-        yield cells.get("nct_id", ""), name, json.dumps(cells)
+        if cells.get("mesh_type") != "mesh-ancestor":
+            yield cells.get("nct_id", ""), name, json.dumps(cells)

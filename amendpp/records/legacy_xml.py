@@ -27,7 +27,7 @@ _FIELDS = {
     "maximum_age": "eligibility/maximum_age",
     "sex": "eligibility/gender",
     "healthy_volunteers": "eligibility/healthy_volunteers",
-    "date": "last_update_submitted lastchanged_date",
+    "last_update_submitted": "last_update_submitted lastchanged_date",
 }
 _LISTS = {
     "conditions": "condition",
@@ -51,4 +51,6 @@ def xml_row(source: Source) -> dict[str, Any]:
         name: next(filter(None, map(root.findtext, paths.split())), None) for name, paths in _FIELDS.items()
     }
     row |= {name: [element.text for element in root.iterfind(path)] for name, path in _LISTS.items()}
-    return row | {"date": values.processing_date(root.findtext("required_header/download_date")) or row["date"]}
+    return row | {
+        "date": values.processing_date(root.findtext("required_header/download_date")) or row["last_update_submitted"]
+    }

@@ -12,6 +12,7 @@ _FIELDS = {
     "official_title": "identificationModule.officialTitle",
     "overall_status": "statusModule.overallStatus",
     "first_submitted": "statusModule.studyFirstSubmitDate",
+    "last_update_submitted": "statusModule.lastUpdateSubmitDate",
     "start_date": "statusModule.startDateStruct.date",
     "sponsor_class": "sponsorCollaboratorsModule.leadSponsor.class",
     "brief_summary": "descriptionModule.briefSummary",
@@ -32,10 +33,10 @@ _ESCAPED = ("brief_title", "official_title", "brief_summary", "detailed_descript
 _TAG = re.compile(r"</?(?:p|ul|ol|li)>")
 
 
-def registry_rows(document: Any) -> list[Any] | None:
-    """The rows of one of the registry's documents, or None if `document` is not one."""
+def unpack(document: Any) -> list[Any]:
+    """The rows of one of the registry's documents. Any other document is a row as it is."""
     if not isinstance(document, dict):
-        return None
+        return [document]
     if "protocolSection" in document:
         return [study_row(document)]
     if isinstance(document.get("studies"), list):
@@ -51,7 +52,7 @@ def registry_rows(document: Any) -> list[Any] | None:
         ]
     if "changes" in document and "originalData" in document:
         return [InputError("a history index has neither criteria nor a trial id; `amendpp harvest` fetches both")]
-    return None
+    return [document]
 
 
 def study_row(study: Any, *, escaped: bool = False) -> dict[str, Any]:
@@ -61,16 +62,15 @@ def study_row(study: Any, *, escaped: bool = False) -> dict[str, Any]:
     if escaped:  # the history endpoints write every text as HTML
         row |= {name: _plain(row[name]) for name in _ESCAPED}
     served = dig(study, "derivedSection.miscInfoModule.versionHolder")
-    row["date"] = served or dig(protocol, "statusModule.lastUpdateSubmitDate")
+    row["date"] = served or row["last_update_submitted"]
     row["mesh_terms"] = dig(study, "derivedSection.conditionBrowseModule.meshes.term")
     return row
 
 
 def version_row(response: dict[str, Any]) -> dict[str, Any]:
     """One numbered version, dated by its submission."""
-    study = response.get("study")
-    submitted = dig(study, "protocolSection.statusModule.lastUpdateSubmitDate")
-    return study_row(study, escaped=True) | {"registry_version": response["studyVersion"], "date": submitted}
+    row = study_row(response.get("study"), escaped=True)
+    return row | {"registry_version": response["studyVersion"], "date": row["last_update_submitted"]}
 
 
 def index_entries(index: Any) -> list[dict[str, Any]]:

@@ -12,7 +12,7 @@ from amendpp.errors import InputError, shorten
 from amendpp.files import StrPath
 from amendpp.records.columns import recognise
 from amendpp.records.sources import Source, open_zip
-from amendpp.records.study_json import registry_rows
+from amendpp.records.study_json import unpack
 from amendpp.records.writing import unquote_formula
 
 _SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -171,10 +171,11 @@ def _parquet_rows(source: Source, required: Sequence[str]) -> Iterator[Row]:
 
 def _json_rows(source: Source, required: Sequence[str]) -> Iterator[Row]:
     """Objects may differ in their keys, so a column is missing only if all of the first objects lack it."""
-    objects = ((place, row) for place, value in _json_objects(source) for row in registry_rows(value) or [value])
-    first = list(islice(objects, _HEADER_ROWS))
+    objects = ((place, row) for place, value in _json_objects(source) for row in unpack(value))
+    if not (first := list(islice(objects, _HEADER_ROWS))):  # the last page of a search may be empty
+        return
     if not any(isinstance(value, dict) for _, value in first):
-        cause = first[0][1] if first and isinstance(first[0][1], Exception) else "expected JSON objects"
+        cause = first[0][1] if isinstance(first[0][1], Exception) else "expected JSON objects"
         raise InputError(f"{source.name}: {cause}")
     keys = dict.fromkeys(key for _, value in first if isinstance(value, dict) for key in value)
     header = _Header.find([list(keys)])

@@ -27,7 +27,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "date_is_approximate": values.flag,
     "registry_version": values.count,
     "total_versions": values.count,
-    "overall_status": values.code,
+    "overall_status": lambda value: (values.code(value) or "").removesuffix("_STATUS") or None,
     "mesh_terms": values.names,
     "minimum_age": values.age,
     "maximum_age": values.age,
@@ -35,7 +35,8 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "healthy_volunteers": values.flag,
     "criteria_unchanged": values.flag,
 }
-_CLOSED = {"ACTIVE_NOT_RECRUITING", "COMPLETED", "NO_LONGER_RECRUITING", "TERMINATED", "WITHDRAWN"}
+# The registry sets UNKNOWN on a record that has gone years past its end without an update.
+_CLOSED = {"UNKNOWN", "ACTIVE_NOT_RECRUITING", "COMPLETED", "NO_LONGER_RECRUITING", "TERMINATED", "WITHDRAWN"}
 TYPED_INTERVENTION = re.compile(
     r"(drug|biological|device|procedure|radiation|behavioral|genetic|other|dietary[ _]supplement|diagnostic[ _]test"
     r"|combination[ _]product): (.+)",
@@ -96,6 +97,7 @@ class Version(Trial):
     criteria_unchanged: bool | None = None
     overall_status: str | None = None
     first_submitted: str | None = None
+    last_update_submitted: str | None = None
     start_date: str | None = None
     official_title: str | None = None
     brief_summary: str | None = None
@@ -120,6 +122,12 @@ class Version(Trial):
         return self.overall_status in _CLOSED
 
     @property
+    def may_be_drug_trial(self) -> bool:
+        """Whether it is an interventional drug or biological trial, as far as is stated."""
+        types = set(self.intervention_types)
+        return self.study_type in (None, "INTERVENTIONAL") and (not types or bool(types & {"DRUG", "BIOLOGICAL"}))
+
+    @property
     def has_criteria(self) -> bool:
         """Whether its criteria were seen."""
         return not values.is_blank(self.eligibility_criteria) and not str(self.eligibility_criteria).isspace()
@@ -134,6 +142,21 @@ class History:
     """The versions of one trial, oldest first."""
 
     versions: list[Version]
+
+    @classmethod
+    def of(cls, versions: list[Version]) -> Self:
+        """The history that a trial's stored versions tell, less those that a numbered version supersedes."""
+        numbered = [version for version in versions if version.has_criteria and version.registry_version is not None]
+        numbers = {version.registry_version for version in numbered}
+
+        def superseded(version: Version) -> bool:
+            if version.registry_version is not None:  # an index's entry gives way to the version itself
+                return not version.has_criteria and version.registry_version in numbers
+            # The registry goes on serving the old record for some days after a new version is submitted.
+            updated = values.first_day(version.last_update_submitted)
+            return updated is not None and any(updated < other.date <= version.date for other in numbered)
+
+        return cls([version for version in versions if not superseded(version)] if numbered else versions)
 
     @property
     def nct_id(self) -> str:

@@ -22,7 +22,7 @@ def read_versions(*paths: Source | StrPath, date: datetime.date | None = None) -
     @cache
     def column(table: Source, name: str) -> set[Any]:
         """What only a whole column can tell: which of day and month comes first, or where numbering starts."""
-        read = values.evident_day_first if name == "date" else values.text
+        read = values.evident_day_first if name == "date" else values.count
         return {read(row.cells.get(name)) for row in read_table(table, _REQUIRED)} - {None}
 
     for source, (place, cells, problem) in read_records(paths, _REQUIRED):
@@ -35,7 +35,7 @@ def read_versions(*paths: Source | StrPath, date: datetime.date | None = None) -
                 cells["date"] = date
             if "registry_version" not in cells and (number := values.count(cells.get("version_number"))) is not None:
                 # cthist counted from 1 on the classic site, and counts from 0 on the present one.
-                cells["registry_version"] = number - ("0" not in column(source, "version_number"))
+                cells["registry_version"] = number - (0 not in column(source, "version_number"))
             try:
                 yield Version.from_row(cells)
             except values.AmbiguousDateError:

@@ -5,7 +5,7 @@ from typing import Any
 
 from amendpp.criteria import same_text
 from amendpp.errors import InputError
-from amendpp.records import Version
+from amendpp.records import Version, values
 from amendpp.records.study_json import dig, index_entries, index_rows, study_row, version_row
 from amendpp.registry.client import Client
 from amendpp.registry.responses import load_response, save_response
@@ -33,13 +33,19 @@ def fetch_history(client: Client, store: Store, nct_id: str, *, all_versions: bo
         known = {name: value for name, value in row.items() if value is not None}
         return Version.from_row(version_row(response) | known)
 
-    versions = [version(row, fetch=all_versions or not row["criteria_unchanged"]) for row in rows]
-    last = max((position for position, found in enumerate(versions) if found.eligibility_criteria), default=-1)
-    if last < 0 or not same_text(versions[last].eligibility_criteria or "", current.eligibility_criteria or ""):
+    versions: list[Version] = []
+    last = -1
+    for row in rows:  # until some version has criteria, each may be the first that does
+        versions.append(version(row, fetch=all_versions or last < 0 or not row["criteria_unchanged"]))
+        last = len(versions) - 1 if versions[-1].has_criteria else last
+    if last < 0:
+        raise InputError("no version has criteria")
+    if not same_text(versions[last].eligibility_criteria or "", current.eligibility_criteria or ""):
+        if (values.first_day(current.last_update_submitted) or versions[-1].date) > versions[-1].date:
+            save_response(store, nct_id, "index", None)
+            raise InputError("its history does not yet show its latest update")
         # The text changed under no Eligibility label, so the labels of the later versions cannot be trusted.
         versions[last + 1 :] = [version(row, fetch=True) for row in rows[last + 1 :]]
-    if not any(found.eligibility_criteria for found in versions):
-        raise InputError("no version has criteria")
     today = Version(
         nct_id=nct_id,
         date=max(current.date, *(found.date for found in versions)),

@@ -16,8 +16,8 @@ from amendpp.registry.store import Store
 _DRUG_TRIALS = "AREA[StudyType]INTERVENTIONAL AND (AREA[InterventionType]DRUG OR AREA[InterventionType]BIOLOGICAL)"
 _FIELDS = "protocolSection.identificationModule,protocolSection.statusModule,EligibilityModule,ConditionMeshTerm"
 _IDS_PER_SEARCH = 100
-# One trial may be odd. This many failures in a row are the registry's.
-_MAX_FAILURES_IN_A_ROW = 3
+# One trial may be odd. This many in a row point to the registry.
+_MAX_REFUSALS, _MAX_FAILURES = 3, 10
 _SNAPSHOT_ROUTE = (
     "If it keeps refusing, download its records on two or more dates (the bulk zip, or AACT's archive), and join them"
     " with `amendpp import`: see docs/data.md"
@@ -65,26 +65,7 @@ def harvest(
         with Store() as store, Client(base_url, rate) as client:
             # All pages are read before any history, since a page token may not last for hours.
             trials = _find(client, store, wanted) if wanted else _search(client, store, condition, limit)
-            failures: list[RegistryError] = []
-            for done, (asked, nct_id) in enumerate(trials.items(), start=1):
-                try:
-                    store.add(
-                        fetch_history(
-                            client, store, nct_id or _look_up(client, store, asked), all_versions=all_versions
-                        )
-                    )
-                    result.stored.append(asked)
-                    failures = []
-                except StoppedError:
-                    raise
-                except InputError as error:
-                    result.skipped[asked] = str(error)
-                    failures += [error] if isinstance(error, RegistryError) and error.passing else []
-                if failures and len(failures) >= _MAX_FAILURES_IN_A_ROW and not _is_answering(client, result):
-                    raise failures[-1]
-                progress(done, len(trials))
-            if not result.stored and failures and failures[-1].status == 403:
-                raise failures[-1]
+            _fetch_all(client, store, trials, result, all_versions=all_versions, progress=progress)
             result.requests = client.requests
     except (RegistryError, StoppedError) as error:
         advice = f" {_SNAPSHOT_ROUTE}." if getattr(error, "status", 0) == 403 else ""
@@ -94,12 +75,39 @@ def harvest(
     return result
 
 
-def _is_answering(client: Client, result: Harvest) -> bool:
-    """Tell a run of odd trials from a registry that is down, by asking again for a history that it has served."""
-    try:
-        return bool(result.stored and client.get(f"/api/int/studies/{result.stored[-1]}/history"))
-    except RegistryError:
-        return False
+def _fetch_all(
+    client: Client,
+    store: Store,
+    trials: dict[str, str | None],
+    result: Harvest,
+    *,
+    all_versions: bool,
+    progress: Callable[[int, int], None],
+) -> None:
+    """Skip the odd trial, but raise once the failures are the registry's."""
+    failures: list[RegistryError] = []
+    served = None
+    for done, (asked, nct_id) in enumerate(trials.items(), start=1):
+        requests = client.requests
+        try:
+            versions = fetch_history(client, store, nct_id or _look_up(client, store, asked), all_versions=all_versions)
+            store.add(versions)
+            result.stored.append(asked)
+            served = versions[0].nct_id
+            if client.requests > requests:  # a trial that was read from the store says nothing of the registry
+                failures = []
+        except StoppedError:
+            raise
+        except InputError as error:
+            result.skipped[asked] = str(error)
+            failures += [error] if isinstance(error, RegistryError) and error.passing else []
+        refused = bool(failures) and failures[-1].status in (0, 403)
+        if len(failures) >= (_MAX_REFUSALS if refused else _MAX_FAILURES) or (refused and done == len(trials)):
+            if not served:
+                raise failures[-1]
+            client.get(f"/api/int/studies/{served}/history")  # if it still serves this one, the others were odd
+            failures = []
+        progress(done, len(trials))
 
 
 def _checked(nct_id: str) -> str:

@@ -1,17 +1,15 @@
 """The registry's raw responses, kept compressed and without contact details, so that a new field needs no new crawl."""
 
 import json
-import re
 import zlib
 from typing import Any
 
-from amendpp.registry.store import Store
+from amendpp.registry.store import Store, without_emails
 
 _CONTACTS = frozenset(
     """centralContacts contacts overallOfficials pointOfContact investigatorFullName investigatorTitle oldNameTitle
     email phone phoneExt""".split()
 )
-_EMAIL = re.compile(r"[\w.+-]{1,64}@[A-Za-z][\w-]{0,62}(?:\.[A-Za-z]{2,24}){1,4}")
 
 
 def save_response(store: Store, nct_id: str, name: str, body: Any) -> Any:
@@ -33,4 +31,4 @@ def _without_contacts(value: Any) -> Any:
         return {key: _without_contacts(item) for key, item in value.items() if key not in _CONTACTS}
     if isinstance(value, list):
         return [_without_contacts(item) for item in value]
-    return _EMAIL.sub("[email]", value) if isinstance(value, str) and "@" in value else value
+    return without_emails(value) if isinstance(value, str) else value

@@ -3,6 +3,7 @@
 import datetime
 import hashlib
 import json
+import re
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -49,8 +50,14 @@ INSERT INTO versions VALUES (?, ?, ?, ?, ?)
 ON CONFLICT DO UPDATE SET record = json_patch(excluded.record, record)
 WHERE json_patch(excluded.record, record) != json_patch(record, record)
 """
+_EMAIL = re.compile(r"[\w.+-]{1,64}@[A-Za-z][\w-]{0,62}(?:\.[A-Za-z]{2,24}){1,4}")
 _SNAPSHOT = 10**9
 """The number of a version that has none. It sorts after the numbered versions of its day."""
+
+
+def without_emails(text: str) -> str:
+    """Whatever is stored may be published, and the registry's terms restrict the use of its email addresses."""
+    return _EMAIL.sub("[email]", text) if "@" in text else text
 
 
 def default_path() -> Path:
@@ -127,16 +134,14 @@ class Store:
     def _select(self, where: str, *parameters: str) -> Iterator[History]:
         query = f"SELECT nct_id, record FROM versions {where} ORDER BY nct_id, date, number, rowid"
         for _, rows in groupby(self.db.execute(query, parameters), key=lambda row: row[0]):
-            versions = [_decode(record) for _, record in rows]
-            # An index's entry for a version gives way to the version itself.
-            seen = {version.registry_version for version in versions if version.has_criteria} - {None}
-            yield History([one for one in versions if one.has_criteria or one.registry_version not in seen])
+            yield History.of([_decode(record) for _, record in rows])
 
 
 def _encode(version: Version) -> tuple[str, str, int, str, str]:
     record = {name: value for name, value in version.to_row().items() if value is not None and value != ()}
+    record |= {name: without_emails(value) for name, value in record.items() if isinstance(value, str) and "@" in value}
     record["date"] = version.date.isoformat()
-    words = " ".join((version.eligibility_criteria or "").split())
+    words = " ".join(record.get("eligibility_criteria", "").split())
     number = _SNAPSHOT if version.registry_version is None else version.registry_version
     digest = hashlib.blake2b(words.encode(errors="replace"), digest_size=8).hexdigest()
     return version.nct_id, record["date"], number, digest, json.dumps(record, separators=(",", ":"))

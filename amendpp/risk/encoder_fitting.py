@@ -13,7 +13,7 @@ from transformers import AutoModel, AutoModelForSequenceClassification, set_seed
 from amendpp.errors import InputError
 from amendpp.evaluation.metrics import require_both_classes
 from amendpp.files import StrPath
-from amendpp.modeling.checkpoints import public_name, record
+from amendpp.modeling.checkpoints import check_unseen, public_name, record
 from amendpp.modeling.encoders import DEFAULT_ENCODER, load_encoder, window_length
 from amendpp.modeling.trainer import Schedule, run_trainer, speed_settings, workspace_for
 from amendpp.risk.censoring import Outcomes, calibrate
@@ -65,6 +65,8 @@ def fit_encoder(recipe: EncoderRecipe, splits: DatasetDict, output: Path) -> tup
         )
     else:
         model, tokenizer = load_encoder(AutoModel, recipe.encoder)
+    if "test" in splits:  # an encoder from `pretrain` may have seen them; better to learn so now than after training
+        check_unseen(model.config, splits["test"]["nct_id"][:])
     reading = Reading(
         list(recipe.fields), window_length(model.config, tokenizer, recipe.max_length), recipe.truncate, recipe.paper
     )

@@ -63,6 +63,16 @@ def test_labels_can_stop_where_recruitment_closed():
     assert (row["label"], row["follow_up_days"], row["last_status"]) == (0, 366, "COMPLETED")
 
 
+def test_an_unknown_status_is_not_open_and_other_studies_can_be_left_out():
+    add(
+        *twice("OPEN", text(1)),
+        *([name, date, "Unknown status", own] for name, date, _, own in twice("STALE", text(2))),
+    )
+    rows = [["id", "date", "intervention types", "criteria"], ["PUMP", "2020-01-01", "Device", DRAFT]]
+    import_files([write_table("device.csv", rows)])
+    assert built(drug_trials=True)[1].left_out == {"first seen after enrolment closed": 1, "not drug trials": 1}
+
+
 def test_splits_are_stable_and_keep_near_duplicates_together():
     add(*(row for seed in range(100) for row in twice(f"M{seed}", text(seed))))
     before = {name: row["split"] for name, row in built()[0].items()}

@@ -47,4 +47,4 @@ def test_every_table_is_written_and_a_second_run_trains_nothing(demo_store, enco
     steps = []
     reproduce("out", tables=[7], encoder=encoder, paper=True, progress=steps.append)
     assert len(steps) == 2
-    assert "parsed criteria" not in Path("out/tables.md").read_text()
+    assert Path("out/tables.md").read_text().count("parsed criteria") == len(tables) - 1

@@ -39,6 +39,10 @@ class Hub:
             self.files.setdefault(name, {})
             self.private.setdefault(name, asked.get("private", asked.get("visibility") == "private"))
             return 200, {"url": f"{self.url}/{'datasets/' * (asked.get('type') == 'dataset')}{name}"}
+        if path.endswith("/settings"):
+            asked = json.loads(request.body)
+            self.private["/".join(path.split("/")[3:5])] = asked.get("private", asked.get("visibility") == "private")
+            return 200, {}
         match = re.fullmatch(r"(?:/api)?(?:/models|/datasets)?/([^/]+/[^/]+)(?:/([\w-]+)/[^/]+/?(.*))?", path)
         if not match or match[1] not in self.files:
             return 404, "", {"X-Error-Code": "RepoNotFound"}

@@ -23,7 +23,8 @@ def test_a_dataset_is_private_and_whole_and_nothing_else_goes_with_it(demo_store
             ".png",
             ".png",
         ]
-        hub.private["owner/data"] = False
+        python("-m", "amendpp", "push", "owner/data", "--public", **environment)
+        assert hub.private == {"owner/data": False}
         with pytest.raises(AssertionError, match="pass --public"):
             python("-m", "amendpp", "push", "owner/data", **environment)
 

@@ -34,7 +34,10 @@ def zipped(name, members):
 def test_snapshots_in_any_format_join_into_one_history():
     later = study(A, {"date": "2025-03-01", "criteria": DRAFT.replace("65", "75")}, history=False)
     files = [
-        zipped("bulk.zip", {"01/a.json": json.dumps(later, indent=1), "__MACOSX/._a.json": "x"}),
+        zipped(
+            "bulk.zip",
+            {"01/a.json": json.dumps(later, indent=1), "last.json": '{"studies": []}', "__MACOSX/._a.json": "x"},
+        ),
         zipped("xml.zip", {"a.xml": XML, "Contents.txt": "1 study"}),
         zipped("20200601_pipe-delimited-export.zip", AACT),
     ]

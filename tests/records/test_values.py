@@ -18,7 +18,11 @@ from amendpp.records import Trial, values
         ("phases", ["N/A", "Not Applicable", ["NA"]], ("NA",)),
         ("phases", ["Early Phase 1", "EARLY_PHASE1", 0], ("EARLY_PHASE1",)),
         ("phases", ["", None, [], float("nan")], ()),
-        ("enrollment", [1200, 1200.0, "1,200", "1 200", "1.200", "1200.0", "1.2E+03", "about 1200", "1200 [Anticipated]"], 1200),
+        (
+            "enrollment",
+            [1200, 1200.0, "1,200", "1 200", "1.200", "1200.0", "1.2E+03", "about 1200", "1200 [Anticipated]"],
+            1200,
+        ),
         (
             "conditions",
             ["Asthma, mild|Gout", "Asthma, mild; Gout", '["Asthma, mild", "Gout"]'],
@@ -37,7 +41,8 @@ def test_spellings(field, spellings, value):
     [
         ("phases", "late"),
         ("phases", "7"),
-        ("enrollment", "-5"), ("enrollment", "#DIV/0!"),
+        ("enrollment", "-5"),
+        ("enrollment", "#DIV/0!"),
         ("enrollment", "12.5"),
         ("enrollment", "10-20"),
         ("sponsor_class", "Acme"),

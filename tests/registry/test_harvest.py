@@ -72,10 +72,20 @@ def test_only_versions_that_changed_are_fetched_and_a_second_run_only_what_was_u
         (({}, {"criteria": None}, {}), 1),
         (({}, {"criteria": None}), 1),
         (({"criteria": None}, {}), 1),
+        (({"criteria": None}, {"labelled": False}, {"criteria": WIDER}), 2),
         (({}, {"criteria": WIDER, "labelled": False}, {"criteria": WIDER}), 2),
         (({}, {"criteria": WIDER, "date": "2020-01-01"}), 2),
     ],
-    ids=["label only", "newline only", "gap", "gone at the end", "withheld at first", "no label", "same day"],
+    ids=[
+        "label only",
+        "newline only",
+        "gap",
+        "gone at the end",
+        "withheld at first",
+        "released with no label",
+        "no label",
+        "same day",
+    ],
 )
 def test_odd_histories(changes, distinct):
     with Registry({A: versions(*changes)}).running() as options:
@@ -129,6 +139,24 @@ def test_a_lapsed_cookie_is_renewed_but_a_lasting_403_stops_the_run(registry):
         with pytest.raises(StoppedError, match=r"403.*Progress is saved.*amendpp import"):
             harvest(**options)
     assert history(A).complete
+
+
+def test_a_403_stops_a_refresh_but_odd_trials_at_the_start_stop_nothing(registry):
+    registry.faults = {f"/api/int/studies/{name}/history": [(500, "")] * 4 for name in (A, B, C)}
+    with registry.running() as options:
+        assert harvest(**options).stored == [D]
+        harvest(**options)
+        registry.trials[B], registry.blocked = versions({}, {}, {}), True
+        with pytest.raises(StoppedError, match="403"):
+            harvest(**options)
+
+
+def test_an_index_that_lags_the_record_is_not_stored_or_kept(registry):
+    registry.faults[f"/api/int/studies/{A}/history"] = [(200, {"changes": Registry.index(registry.trials[A][:1])})]
+    with registry.running() as options:
+        assert "latest update" in harvest([A], **options).skipped[A]
+        harvest([A], **options)
+    assert history(A).edited
 
 
 def test_ids_aliases_conditions_and_limits(registry, run):

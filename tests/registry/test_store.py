@@ -45,3 +45,17 @@ def test_a_later_format_and_a_foreign_file_are_refused(home):
     (home / "other").write_text("not a database at all")
     with pytest.raises(InputError, match="not a database"):
         Store(home / "other")
+
+
+def test_a_snapshot_served_before_a_new_version_was_posted_does_not_undo_it():
+    first = replace(VERSION, registry_version=0)
+    second = replace(VERSION, registry_version=1, date=datetime.date(2021, 3, 1), eligibility_criteria="Children")
+    with Store() as store:
+        store.add([first, second, replace(VERSION, date=datetime.date(2021, 3, 3), last_update_submitted="2020-01-01")])
+    assert stored() == [first, second]
+
+
+def test_email_addresses_are_not_stored():
+    with Store() as store:
+        store.add([replace(VERSION, eligibility_criteria="Adults who write to desk@example.org")])
+    assert stored()[0].eligibility_criteria == "Adults who write to [email]"
