@@ -161,7 +161,7 @@ class _Aligner:
             return len(own & self.words[far][other]) / len(own)
         # Parts often repeat their opening, so a word that is already explained counts neither way.
         fresh = own - self.pooled[match][1 - far]
-        return len(fresh & self.pooled[match][far]) / len(fresh) if 3 * len(fresh) >= len(own) else 0
+        return len(fresh & self.pooled[match][far]) / len(fresh) if len(fresh) >= min(2, len(own)) else 0
 
     def _candidates(self, side: int) -> list[tuple[int, list[int]]]:
         """For each free criterion of `side`, the changed ones opposite that share most words with it."""

@@ -28,7 +28,7 @@ _PROSE = (
 )
 _TRIM = rf"[\s{FILLER}#*_=\\\[\]<>-]"
 _HEADING = re.compile(
-    rf"""{_TRIM}{{0,30}} (?:\d[\d.]{{0,8}}\s+)?
+    rf"""{_TRIM}{{0,30}} (?:(?:section\s+)?\d[\d.]{{0,8}}:?\s+)?
     (?:(?P<nci>{_NCI})
       | (?:(?:{_GENERIC})\s+){{0,3}}
         (?P<before>(?:(?!(?:{_PROSE}|non|inclusion|exclusion)\b)[\w()/&'-]{{1,25}}[:,]?\s+){{0,4}}?)
@@ -60,13 +60,17 @@ FLATTENED = re.compile(
 )
 """A heading in a text that has no lines, where even one without a colon must be found."""
 
-_WHO = r"(?:patients?|subjects?|participants?|individuals?|volunteers?|candidates?|people|persons?|you|to\s+be)"
-_LEAD_IN = re.compile(rf"(?:an?\s+|the\s+|all\s+|potential\s+)*{_WHO}\b(?P<rest>[^.]{{0,200}}):", re.IGNORECASE)
+_LEAD_IN = re.compile(
+    r"(?!.*\b(?:unless|except)\b)(?:[^.]{0,200}:|[^.]{0,150}\bfollowing\b[^.]{0,80}\.)", re.IGNORECASE
+)
 _NAMES_SECTION = re.compile(
     rf"(?:(?:{_GENERIC}|following)\s+)*(?:(?P<exclusion>ex)|in)clusion\s+criteria\b(?!.*\b(?:may|could) apply)",
     re.IGNORECASE,
 )
-_KEEPS_OUT = re.compile(r"\b(?:excluded|ineligible|not\s+(?:be\s+)?(?:eligible|included|enrolled))\b", re.IGNORECASE)
+_KEEPS_OUT = re.compile(
+    r"\b(?:excluded|exclusion|ineligible|(?:can)?not\s+(?:be\s+)?(?:eligible|included|enrolled|take\s+part|participate))\b",
+    re.IGNORECASE,
+)
 _LETS_IN = re.compile(r"\b(?:eligible|included)\b", re.IGNORECASE)
 
 
@@ -94,6 +98,6 @@ def lead_in_section(text: str) -> Section | None:
     """The section that a sentence such as "Patients are excluded if any of these apply:" opens."""
     if named := _NAMES_SECTION.match(text):
         return "exclusion" if named["exclusion"] else "inclusion"
-    if not _LEAD_IN.fullmatch(text):
+    if text[-1] not in ":." or not _LEAD_IN.fullmatch(text):
         return None
     return "exclusion" if _KEEPS_OUT.search(text) else "inclusion" if _LETS_IN.search(text) else None

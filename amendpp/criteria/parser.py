@@ -57,6 +57,7 @@ def criteria_of(entries: list[Entry], *, with_headings: bool = False) -> list[Cr
     named = {entry.heading.section for entry in entries if entry.heading}
     # What stands above "Exclusion criteria", in a text with no "Inclusion criteria", is the inclusion criteria.
     section: Section = "inclusion" if "exclusion" in named and "inclusion" not in named else "other"
+    lacking = set() if None in named else {"inclusion", "exclusion"} - named
     title = ""
     for index, (text, block, heading) in enumerate(entries):
         if heading:
@@ -67,8 +68,11 @@ def criteria_of(entries: list[Entry], *, with_headings: bool = False) -> list[Cr
             if heading.qualified and (with_headings or index + 1 == len(entries) or entries[index + 1].heading):
                 criteria.append(Criterion(text, section, block.start, block.end, heading=title))
             continue
-        if not block.style and None not in named and (opened := lead_in_section(text)) and opened not in named:
-            section = opened  # a sentence stands in for a heading only in a text that lacks that heading
+        # A sentence stands in for a heading only in a text that lacks that heading. Among the exclusions, "Patients
+        # are eligible if:" is an exception to the one above, and opens no section.
+        opened = lead_in_section(text) if lacking and not block.style else None
+        if opened in lacking and not (title and section == "exclusion"):
+            section = opened or section
 
         _close_lists(ancestors, block)
         if len(ancestors) > MAX_DEPTH:

@@ -9,7 +9,8 @@ _PLACEHOLDER = re.compile(
     r"""\W*(?: n\W?a | none | nil | null | nan | tb[acd] | todo | x+ | unknown | pending | test | \d*
       | not\ (?:applicable|available|provided|specified|stated|yet\ \w+) | to\ be\ \w+ | same\ as\ \w+
       | no\ (?:\w+\ ){0,3}(?:criteria|information|data)(?:\ \w+){0,3}
-      | (?:please\ )?(?:contact|see|refer\ to)\ .{0,80}
+      | (?:please\ )?(?:contact|see|refer\ to)\W+(?!with\b)(?:\w+\W+){0,3}?
+        (?:site|office|investigator|sponsor|protocol|above|below|description|criteria|characteristics|appendix)\b.{0,60}
       | (?:this\ )?information\ (?:\w+\ ){0,2}not\ .{0,40}
       | (?:none\W+)?(?:this\ )?(?:study|trial)\ (?:has\ been|was|is)\ (?:terminated|withdrawn|closed)
       | (?:eligibility\W+)?criteria )\W*""",

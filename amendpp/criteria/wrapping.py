@@ -22,9 +22,8 @@ def unwrap(view: str, lines: list[Block], markers: Markers) -> list[Block]:
     text_column = 0
     for index, line in enumerate(lines):
         style, start = markers.strip(line.start, line.end)
-        if start == line.end and style[-1] in ".)" and not line.after_blank:
-            style, start = "", line.start  # a number alone on a line ends the sentence above
-        if not line.after_blank and wrapping.continues(blocks[-1], text_column, lines[index - 1], line, style):
+        opens = "" if start == line.end and style[-1] in ".)" else style  # a number alone may end the sentence above
+        if not line.after_blank and wrapping.continues(blocks[-1], text_column, lines[index - 1], line, opens):
             blocks[-1].end = line.end
         else:
             blocks.append(Block(start, line.end, line.indent, style=style))

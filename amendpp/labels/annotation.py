@@ -54,6 +54,10 @@ def import_sheets(sheets: Sequence[StrPath], *, consensus: bool = False) -> Anno
                 method = CONSENSUS if consensus else f"{ANNOTATOR}{Path(sheet).resolve()}"
                 if not (labels := read_assignments(sheet, "amended", _read_row)):
                     raise InputError(f"{sheet}: the amended column is empty; fill it with 1 or 0")
+                if not consensus:  # a label that was cleared on the sheet is withdrawn
+                    cleared = read_assignments(sheet, "amended", lambda cells: _read_row(cells) is None or None)
+                    query = "DELETE FROM verdicts WHERE nct_id = ? AND method = ?"
+                    store.db.executemany(query, [(nct_id, method) for nct_id in cleared])
                 for nct_id, (amended, pair) in labels.items():
                     history = store.history(nct_id)
                     if not history or not history.seen:

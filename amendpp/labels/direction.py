@@ -1,7 +1,7 @@
 """Does an edit let more patients in, or fewer? None wherever that cannot be told.
 
 An edit first makes the group that a criterion describes wider (+1) or narrower (-1). A wider inclusion loosens
-eligibility, a wider exclusion tightens it, and each negation before the edit turns that round.
+eligibility, a wider exclusion tightens it, and a negation before the edit turns that round.
 """
 
 from bisect import bisect_left
@@ -14,21 +14,24 @@ from amendpp.labels.vocabulary import CONNECTIVES, HOURS, NEGATIONS, PERMISSIVE,
 Direction = Literal["loosens", "tightens"]
 
 # The sign of the effect of raising the number that follows.
-_BOUNDS = {"≥": -1, ">": -1, "minimum": -1, "≤": 1, "<": 1, "within": 1, "maximum": 1, "last": 1, "past": 1}
+_BOUNDS = {"≥": -1, ">": -1, "minimum": -1, "≤": 1, "<": 1, "within": 1, "maximum": 1}
 _INCLUSIVE = {("<", "≤"): 1, (">", "≥"): 1, ("≤", "<"): -1, ("≥", ">"): -1}
 
 
 def edit_direction(residue: Residue, section: str) -> Direction | None:
     """The direction of a modified criterion, if all its hunks have one and they agree."""
-    if not (PERMISSIVE - NEGATIONS).isdisjoint(residue.new):  # "... is allowed" reads the other way round
+    # "... is allowed" and "outside 18 to 30" read the other way round.
+    if not (PERMISSIVE - NEGATIONS | {"outside"}).isdisjoint(residue.new):
         return None
-    negations = [position for position, term in enumerate(residue.new) if term in NEGATIONS]
+    negations = [position for position, term in enumerate(residue.new) if term in ("not", "except")]
     effects = set()
     for hunk in residue.hunks:
-        before = bisect_left(negations, hunk.to)
-        if before > 1 or not (widening := _widening(hunk, residue)):
+        before = negations[: min(2, bisect_left(negations, hunk.to))]
+        if len(before) > 1 or (before and not _governs(residue.new[before[0] : hunk.to + 1], section)):
             return None
-        effects.add(widening * (-1) ** before)
+        if not (widening := _widening(hunk, residue)):
+            return None
+        effects.add(-widening if before else widening)
     if len(effects) != 1:
         return None
     return "loosens" if (effects == {1}) != (section == "exclusion") else "tightens"
@@ -39,6 +42,14 @@ def presence_direction(terms: list[str], *, added: bool, is_option: bool) -> Dir
     if is_option or not PERMISSIVE.isdisjoint(terms):
         return None
     return "tightens" if added else "loosens"
+
+
+def _governs(clause: list[str], section: str) -> bool:
+    """Whether the negation that opens `clause` surely applies at its end.
+
+    "No surgery for 4 weeks" grows stricter with the number, and a "no" among the exclusions is often just a habit.
+    """
+    return "and" not in clause and (clause[0] == "except" or (section != "exclusion" and "within" in clause))
 
 
 def _widening(hunk: Hunk, residue: Residue) -> int:
@@ -78,7 +89,7 @@ def _bound(terms: list[str], position: int) -> int:
     before = [
         term
         for term in terms[max(0, position - 3) : position]
-        if term not in UNITS and term not in ("grade", "age", "prior")
+        if term not in UNITS and term not in ("grade", "age", "prior", "last", "past")
     ]
     after = [term for term in terms[position + 1 : position + 4] if term not in UNITS and term not in CONNECTIVES]
     if before and before[-1] in _BOUNDS:
@@ -86,7 +97,7 @@ def _bound(terms: list[str], position: int) -> int:
     number = float(terms[position])
     before = [term for term in before if term not in CONNECTIVES]
     if before and is_number(before[-1]) and float(before[-1]) < number:
-        return 1
+        return int(_BOUNDS.keys().isdisjoint(before))  # the top of a range, unless it is a ratio such as "≥ 1:80"
     return (
         -1
         if after and is_number(after[0]) and float(after[0]) > number and "x" not in terms[position : position + 2]

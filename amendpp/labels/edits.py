@@ -15,7 +15,7 @@ from amendpp.criteria.screening import is_placeholder
 from amendpp.labels.reasons import certain_reasons
 from amendpp.labels.residue import Residue, find_residue
 from amendpp.labels.terms import is_number, terms
-from amendpp.labels.vocabulary import CONNECTIVES, FUNCTION_WORDS, GENERIC, NEGATIONS
+from amendpp.labels.vocabulary import COMPARATORS, CONNECTIVES, FUNCTION_WORDS, GENERIC, NEGATIONS, SIGNS
 
 _BOILERPLATE = re.compile(
     r"\W*(?:note\W+)?(?:other|additional)\b.{0,60}\bcriteria\b.{0,20}(?:appl(?:y|ied)|exist)\W*"
@@ -24,6 +24,7 @@ _BOILERPLATE = re.compile(
 )
 _BRACKETED = re.compile(r"[(\[][^()\[\]]*[)\]]")
 _MAX_WORD_FEATURES = 12
+_ORDERED = NEGATIONS | SIGNS | COMPARATORS | {"prior", "after"}
 
 
 @dataclass(slots=True)
@@ -58,14 +59,27 @@ def find_edits(old_text: str, new_text: str) -> list[Edit]:
     old, new = criteria_of(old_outline, with_headings=True), criteria_of(new_outline, with_headings=True)
     read = cache(terms)
     edits = []
+    kept = cache(lambda: {criterion.text for criterion in old} & {criterion.text for criterion in new})
     for match in align(old, new, lambda text: {*read(text)} - FUNCTION_WORDS):
         if len(match.old) == len(match.new) == 1:
             was, now = old[match.old[0]], new[match.new[0]]
             if was.text == now.text and (was.section == now.section or "other" in (was.section, now.section)):
+                if (
+                    was.parent is not None
+                    and now.parent is not None
+                    and _changes_parent(old[was.parent], new[now.parent], kept)
+                ):
+                    edits.append(_describe([was], [now], read))
+                    edits[-1].reasons, edits[-1].features = ["moved"], {"modified": 1.0, "rules": 1.0}
                 continue
         edits.append(_describe([old[at] for at in match.old], [new[at] for at in match.new], read))
     _add_context(edits)
     return edits
+
+
+def _changes_parent(was: Criterion, now: Criterion, kept: Callable[[], set[str]]) -> bool:
+    """Whether an item went from one list to another, as from "Cohort A:" to "Cohort B:", and not just with its own."""
+    return was.text != now.text and {was.text, now.text} <= kept()
 
 
 def _describe(old: list[Criterion], new: list[Criterion], read: Callable[[str], list[str]]) -> Edit:
@@ -85,8 +99,10 @@ def _describe(old: list[Criterion], new: list[Criterion], read: Callable[[str], 
 
 
 def _only_reorders(edit: Edit) -> bool:
-    """Order matters only where a number or a negation could attach to something else."""
-    return not (edit.gone or edit.came or any(is_number(term) or term in NEGATIONS for term in edit.residue.new))
+    """Whether a plain list was put in another order. Anywhere else, order may carry meaning."""
+    present = {*edit.residue.new}
+    plain = len(present & CONNECTIVES) == 1 and present.isdisjoint(_ORDERED) and not any(map(is_number, present))
+    return plain and not (edit.gone or edit.came)
 
 
 def _says_nothing(text: str) -> bool:

@@ -42,7 +42,7 @@ class Endpoint:
     max_characters: int = 60_000
 
     def __post_init__(self) -> None:
-        if not re.match(r"https?://[^/\s]", self.base_url):
+        if not re.match(r"https?://(?:[^/\s@]*@)?(?:[\w.-]+|\[[\w:]+\])(?::\d{1,5})?(?:/\S*)?\Z", self.base_url):
             raise InputError(f"{shorten(self.base_url)} is not a URL such as http://localhost:8000/v1")
 
 

@@ -1,8 +1,22 @@
 """Why an edit matters, read from its residue. These rules are certain: what they find is never cosmetic."""
 
+from collections.abc import Callable
+
 from amendpp.labels.residue import Hunk, Residue, negates
 from amendpp.labels.terms import is_number
-from amendpp.labels.vocabulary import COMPARATORS, CONNECTIVES, HOURS, NEGATIONS, QUALIFIERS, SIGNS, UNITS
+from amendpp.labels.vocabulary import (
+    COMPARATORS,
+    CONNECTIVES,
+    GENERIC,
+    HOURS,
+    NEGATIONS,
+    OPPOSITES,
+    QUALIFIERS,
+    SIGNS,
+    UNITS,
+)
+
+_NOT_NAMES = COMPARATORS | CONNECTIVES | (UNITS - {"hour"})  # "HR" is also a hormone receptor
 
 
 def certain_reasons(residue: Residue, net: set[str]) -> list[str]:
@@ -15,25 +29,78 @@ def certain_reasons(residue: Residue, net: set[str]) -> list[str]:
             reasons.append("unit")
         if _swaps(hunk, SIGNS) or (not SIGNS.isdisjoint(net) and _is_only(hunk, SIGNS)):
             reasons.append("sign")
-        if len(hunk.gone) == len(hunk.came) == 1:
-            if negates(hunk.gone[0], hunk.came[0]) and NEGATIONS.isdisjoint(net):
-                reasons.append("negation")
-            elif {*hunk.gone, *hunk.came} == {"and", "or"}:
-                reasons.append("and/or")
-            elif all(not term.isalpha() and term.isalnum() and not is_number(term) for term in hunk.gone + hunk.came):
-                reasons.append("entity")  # "CD4" to "CD8", or stage "IIIA" to "IIIB"
-        if not QUALIFIERS.isdisjoint(net) and _is_only(hunk, QUALIFIERS | CONNECTIVES):
+        if len(hunk.gone) == len(hunk.came) == 1 and (reason := _one_for_one(hunk, residue, net)):
+            reasons.append(reason)
+        if _swaps_opposites(hunk) or _changes_scope(hunk, net):
             reasons.append("entity")
+    if net <= CONNECTIVES:  # the same terms, in another order
+        if _rebinds(residue, SIGNS.__contains__):
+            reasons.append("sign")
+        if _rebinds(residue, is_number):
+            reasons.append("threshold")
     if _changes_negation(residue, net):
         reasons.append("negation")
     return list(dict.fromkeys(reasons))
 
 
+def _one_for_one(hunk: Hunk, residue: Residue, net: set[str]) -> str | None:
+    pair = hunk.gone + hunk.came
+    if negates(*pair) and NEGATIONS.isdisjoint(net):
+        return "negation"
+    if {*pair} == CONNECTIVES:
+        return "and/or"
+    # Two codes: "AST" for "ALT", stage "IIIA" for "IIIB", vitamin "D" for "K".
+    coded = (
+        term in residue.abbreviations or (term.isalnum() and not term.isalpha()) or (len(term) == 1 and hunk.at)
+        for term in pair
+    )
+    return (
+        "entity"
+        if all(coded) and not any(is_number(term) or term in COMPARATORS or term in UNITS for term in pair)
+        else None
+    )
+
+
+def _changes_scope(hunk: Hunk, net: set[str]) -> bool:
+    """A qualifier came or went, or a named alternative did: "MRI" against "MRI or CT"."""
+    terms = hunk.gone + hunk.came
+    if not QUALIFIERS.isdisjoint(net) and _is_only(hunk, QUALIFIERS | CONNECTIVES):
+        return True
+    named = len(terms) == 2 and net.issuperset(terms) and GENERIC.isdisjoint(terms) and not any(map(is_number, terms))
+    return named and "or" in terms and not (hunk.gone and hunk.came)
+
+
+def _swaps_opposites(hunk: Hunk) -> bool:
+    gone = {OPPOSITES[term]: term for term in hunk.gone if term in OPPOSITES}
+    return (
+        bool(gone) and len(hunk.gone) < 4 and any(gone.get(OPPOSITES.get(term, -1), term) != term for term in hunk.came)
+    )
+
+
+def _rebinds(residue: Residue, is_value: Callable[[str], bool]) -> bool:
+    """Whether values now follow other names: "ER+, HER2-" against "HER2+, ER-"."""
+    bindings = []
+    for side in (residue.old, residue.new):
+        name, found = "", set()
+        for term in side:
+            if is_value(term):
+                found.add((name, term))
+            elif term not in _NOT_NAMES:
+                name = term
+        bindings.append(found)
+    old, new = bindings
+    return old != new and len({value for _, value in old}) > 1 and dict(old).keys() == dict(new).keys()
+
+
 def _changes_quantity(hunk: Hunk, residue: Residue, net: set[str]) -> bool:
     """A number or comparator took another's place, or came or went. A bare number may be list numbering."""
     gone, came = ([term for term in side if term in COMPARATORS or is_number(term)] for side in (hunk.gone, hunk.came))
-    if gone == came:
-        return False
+    if gone == came:  # unless "0 or 2" became "0 to 2"
+        around = (
+            residue.old[max(0, hunk.at - 1) : hunk.at]
+            + residue.new[hunk.to + len(hunk.came) : hunk.to + len(hunk.came) + 1]
+        )
+        return hunk.gone + hunk.came == ["or"] and sum(map(is_number, around)) == 2
     if gone and came:
         return not net.isdisjoint(gone + came) or len(hunk.gone) == len(hunk.came) == len(gone)
     side, start, size = (residue.old, hunk.at, len(hunk.gone)) if gone else (residue.new, hunk.to, len(hunk.came))
@@ -57,7 +124,8 @@ def _is_time(hunk: Hunk, residue: Residue) -> bool:
 
 
 def _changes_unit(hunk: Hunk, residue: Residue) -> bool:
-    return _swaps(hunk, UNITS) and any(map(is_number, residue.old[max(0, hunk.at - 3) : hunk.at + 1]))
+    extends = hunk.at > 0 and residue.old[hunk.at - 1] in UNITS and hunk.gone + hunk.came in (["kg"], ["m2"])  # "mg/kg"
+    return (extends or _swaps(hunk, UNITS)) and any(map(is_number, residue.old[max(0, hunk.at - 3) : hunk.at + 1]))
 
 
 def _swaps(hunk: Hunk, kind: frozenset[str]) -> bool:
@@ -71,10 +139,10 @@ def _is_only(hunk: Hunk, kind: frozenset[str]) -> bool:
 
 def _changes_negation(residue: Residue, net: set[str]) -> bool:
     """A negation came or went, unless a prefix took over its job: "not able" is "unable"."""
-    if NEGATIONS.isdisjoint(net):
+    if NEGATIONS.isdisjoint(net) or net & NEGATIONS == {"not", "non"}:
         return any(_is_only(hunk, NEGATIONS) for hunk in residue.hunks) and len(residue.hunks) == 2
     return not any(
-        "not" in hunk.gone + hunk.came
+        not NEGATIONS.isdisjoint(hunk.gone + hunk.came)
         and any(negates(word, other) for word in hunk.gone[:4] for other in hunk.came[:4])
         for hunk in residue.hunks
     )

@@ -48,6 +48,7 @@ class Residue:
     new: list[str]
     hunks: list[Hunk] = field(default_factory=list)
     explained: list[str] = field(default_factory=list)
+    abbreviations: dict[str, str] = field(default_factory=dict)
 
     def net(self) -> tuple[list[str], list[str]]:
         """The terms that went and those that came, less any that only moved."""
@@ -69,7 +70,7 @@ def find_residue(old: list[str], new: list[str], text: str) -> Residue:
     if not (old and new):
         return Residue(old, new, [Hunk(0, 0, old, new)])
     at = to = 0
-    abbreviations = _abbreviations(text)
+    abbreviations = residue.abbreviations = _abbreviations(text)
     for old_start, new_start, size in LCSseq.editops(old, new).as_matching_blocks():
         hunk = Hunk(at, to, old[at:old_start], new[to:new_start])
         if 0 < len(hunk.gone) + len(hunk.came) <= _MAX_EXPLAINED:
@@ -88,7 +89,7 @@ def _restates(hunk: Hunk) -> bool:
     if len(hunk.gone) == len(hunk.came) == 2 and is_number(hunk.gone[0]) and is_number(hunk.came[0]):
         was, now = _EXACT.get(hunk.gone[1]), _EXACT.get(hunk.came[1])
         return bool(was and now and was[0] == now[0] and float(hunk.gone[0]) * was[1] == float(hunk.came[0]) * now[1])
-    return {*hunk.gone, *hunk.came} == {"≤", "within"} and len(hunk.gone) == len(hunk.came)
+    return {*hunk.gone, *hunk.came} in ({"≤", "within"}, {"not", "non"}) and len(hunk.gone) == len(hunk.came)
 
 
 def negates(first: str, second: str) -> bool:
@@ -112,7 +113,9 @@ def _explain_spelling(hunk: Hunk, residue: Residue) -> None:
 def _respells(first: str, second: str) -> bool:
     if first == second or len(second) < 4 or not (first + second).isalpha() or {first, second} <= UNITS:
         return False
-    if OSA.distance(first, second, score_cutoff=2) > (2 if min(len(first), len(second)) > 7 else 1):
+    # Any looser, and "prednisone" is a typo for "prednisolone", or "nulliparous" for "multiparous".
+    slips = 2 if len(first) > 9 and abs(len(first) - len(second)) < 2 else 1
+    if first[0] != second[0] or OSA.distance(first, second, score_cutoff=2) > slips:
         stem = _ENDING.sub("", first)
         return len(stem) > 4 and stem == _ENDING.sub("", second)  # "enrolled" and "enrolling"
     prefixes = [_PREFIX.match(word) for word in (first, second)]

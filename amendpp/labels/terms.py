@@ -19,6 +19,7 @@ _NEGATIVE = re.compile(
 _MINUS = re.compile(r"-(?<![\w%)]-)(?<![\d%] -)(?<!years -)(?=\.?\d)")
 _LETTER_A = re.compile(r"A(?<=[a-z] A)(?![\w'-])")
 _BETWEEN = re.compile(r"(between (?:[^\d,;]{0,15})\d\S*(?: \S+)?) and (?=\d)")
+_SPACED_THOUSANDS = re.compile(r"(?<=\d) 000\b")
 _SUBSTAGE = re.compile(r"(i{1,3}|iv)([abc])")
 _GRADED = frozenset("stage class grade phase type asa nyha axis level".split())
 _ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
@@ -27,7 +28,8 @@ _REWRITTEN_WORDS = {"i", "iv", "hundred", "thousand", *NEGATED}
 _REWRITTEN_PAIRS = {
     *(phrase[-2:] for phrase in PHRASES),
     *product(("or", "and"), TRAILING_BOUNDS),
-    *product(TENS.values(), "123456789"),
+    *product((*TENS.values(), "or"), "123456789"),
+    *((str(number),) * 2 for number in range(100)),
 }
 
 
@@ -38,6 +40,10 @@ def terms(text: str) -> list[str]:
     if not text.isascii():
         text = text.replace("–", "-").replace("−", "-")
     text = _MINUS.sub("−", fold(_NEGATIVE.sub(" negative ", text))) if "-" in text else fold(text)
+    if "n't" in text:
+        text = text.replace("can't", "not").replace("won't", "not").replace("n't", " not")
+    if " 000" in text:
+        text = _SPACED_THOUSANDS.sub("000", text)
     if "between" in text:
         text = _BETWEEN.sub(r"\1 ", text)
     tokens = _TOKEN.findall(text.replace("+ve", "+"))
@@ -87,6 +93,8 @@ def _rewrite_end(found: list[str], tokens: list[str], position: int) -> None:
         found[-2:] = [before + ("00" if term == "hundred" else "000")]
     elif term.isdigit() and tokens[position - 1] in TENS:
         found[-2:] = [before[0] + term]
+    elif term == before and tokens[position - 1].isalpha():  # "four (4)"
+        del found[-1]
     elif (
         term in TRAILING_BOUNDS
         and before in CONNECTIVES
@@ -94,8 +102,19 @@ def _rewrite_end(found: list[str], tokens: list[str], position: int) -> None:
         and not is_number(following)
     ):
         _lead_with_bound(found, TRAILING_BOUNDS[term])
+    if found[-2] == "or" and found[-1].isdigit():
+        _list_as_range(found)
     while (phrase := tuple(found[-3:])) in PHRASES or (phrase := phrase[-2:]) in PHRASES:
         found[-len(phrase) :] = [PHRASES[phrase]]
+
+
+def _list_as_range(found: list[str]) -> None:
+    """Turn "0, 1 or 2" into the two ends that "0-2" has."""
+    first = len(found) - 2
+    while found[first - 1] == str(int(found[-1]) - (len(found) - 1 - first)):
+        first -= 1
+    if first < len(found) - 2:
+        del found[first + 1 : -1]
 
 
 def _lead_with_bound(found: list[str], bound: str) -> None:

@@ -20,10 +20,10 @@ WORDS = (
     | _table("""
     2: ii, twice; 3: iii; 1st: first; 2nd: second; 3rd: third; 4th: fourth; ≥: ⩾, ≧; ≤: ⩽, ≦
     <: below, under, underneath; >: above, over, exceeding, exceed, exceeds
-    not: no, non, without, never, neither, cannot, absence, absent, lack; or: nor; and: &; positive: +; except: unless
+    not: no, without, never, neither, cannot, absence, absent, lack; or: nor; and: &; positive: +; except: unless
     patient: patients, subject, subjects, participant, participants, individual, individuals, person, persons, people
     female: woman, women; male: man, men; child: children; criterion: criteria; prior: previous, previously, before
-    study: trial, trials; age: aged, ages, old; pregnant: pregnancy; treatment: therapy, therapies
+    study: trial, trials; age: aged, ages, old; treatment: therapy, therapies
     drug: medication, medications
     breastfeeding: lactating, lactation, nursing; enrollment: enrolment; tumor: tumour, tumours; diagnosis: diagnosed
     year: y, yr, yrs, yo; month: mo, mos; week: wk, wks; hour: h, hr, hrs; minute: mins, min; %: percent; x: times, ×
@@ -31,6 +31,7 @@ WORDS = (
     l: liter, liters, litre, litres; dl: deciliter, decilitre; ml: milliliter, milliliters, millilitre, millilitres, cc
     ul: μl, mcl, microliter, microliters; mmol: millimole, millimoles; umol: μmol, micromole, micromoles
     mm: millimeter, millimeters; cm: centimeter, centimeters; ms: msec, millisecond, milliseconds; u: unit, units
+    allowed: permitted; lb: lbs, pound, pounds; sec: seconds; ast: sgot; alt: sgpt
     ecg: ekg, electrocardiogram; tuberculosis: tb; covid: covid19; contraception: contraceptive, contraceptives
     """)
 )
@@ -48,7 +49,7 @@ PHRASES = {
     or: and or; eg: e g, for example, such as; ie: i e; within: in the last, in the past; mmhg: mm hg
     m2: m 2, meter squared
     mm3: mm 3; breastfeeding: breast feeding; covid: covid 19, 2019 ncov, sars cov 2, sars cov2; %: per cent
-    otc: > the counter
+    otc: > the counter; anyof: any of
     """).items()
 }
 """Runs of words and their one form. They apply again to their own results: "greater than or equal to" is "≥"."""
@@ -59,11 +60,13 @@ TRAILING_BOUNDS = _table("≥: more, older, greater, higher, longer, >; ≤: les
 """What follows "or" in "18 years or older"."""
 
 COMPARATORS = frozenset("<>≤≥=")
-NEGATIONS = frozenset({"not", "except"})
+NEGATIONS = frozenset({"not", "non", "except"})
 SIGNS = frozenset({"positive", "negative"})
 CONNECTIVES = frozenset({"and", "or"})
 HOURS = {"minute": 1 / 60, "hour": 1.0, "day": 24.0, "week": 168.0, "month": 730.5, "year": 8766.0}
-UNITS = frozenset("mg g kg ug ng pg l dl ml ul mmol umol nmol mol meq mm cm m2 mm3 ms mmhg iu u % x".split()) | {*HOURS}
+UNITS = frozenset("lb sec mg g kg ug ng pg l dl ml ul mmol umol nmol mol meq mm cm m2 mm3 ms mmhg iu u % x".split()) | {
+    *HOURS
+}
 FILLERS = frozenset(
     """a an the of to in on at by for from with as is are was were be been being has have had having who whom
     that which this these those their his her its s he she they it will must should shall do doe did
@@ -85,6 +88,16 @@ GENERIC = frozenset(
 )
 """The words that any protocol is written in. All others name something: a disease, a drug, a kind of patient."""
 
+OPPOSITES = {
+    word: number
+    for number, group in enumerate(
+        """male female; all anyof; allowed prohibited; required optional; including excluding; left right; uln lln;
+        prior after current former; longer shorter; higher lower; minimum maximum; systolic diastolic; adult child;
+        inhibitor inducer; inpatient outpatient; primary secondary""".split(";")
+    )
+    for word in group.split()
+}
+"""Each word with the number of its group. One of a group in place of another changes who qualifies."""
 NEGATING_PREFIXES = ("un", "in", "im", "ir", "non", "dis", "ab", "a")
 QUALIFIERS = frozenset(
     """active acute advanced asymptomatic bilateral chronic controlled healthy major malignant metastatic

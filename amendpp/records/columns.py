@@ -59,4 +59,6 @@ def recognise(header: tuple[str, ...]) -> dict[str, list[int]]:
                 best[column] = rank, []
             if rank == best[column][0]:
                 best[column][1].append(position)
+    if {"inclusion_criteria", "exclusion_criteria"} <= best.keys() and best.get("eligibility_criteria", (0,))[0]:
+        del best["eligibility_criteria"]  # beside those two, a column called "Eligibility" is a summary
     return {column: positions for column, (_, positions) in best.items()}

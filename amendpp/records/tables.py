@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -53,9 +54,10 @@ def read_table(source: Source | StrPath, required: Sequence[str]) -> Iterator[Ro
 
 def is_table(source: Source) -> bool:
     """Whether a file is a table, by its name or, for such as ".txt" and standard input, by how it opens."""
-    if source.suffix in SUFFIXES or source.head(64).lstrip().startswith((b"{", b"PAR1")):
+    if source.suffix in SUFFIXES or re.match(rb'\s*\[?\s*\{\s*"|PAR1', source.head(64)):
         return True
-    return len(_find_separator(source)[1].columns.keys() - {"inclusion_criteria", "exclusion_criteria"}) > 1
+    columns = _find_separator(source)[1].columns.keys()
+    return len(columns) > 1 and not columns.isdisjoint({"nct_id", "eligibility_criteria"})
 
 
 class _Header(NamedTuple):
@@ -100,6 +102,9 @@ def _grid_rows(
     for number, row in enumerate(grid, start=1):
         if number <= header.position + 1 or not any(str(cell).strip() for cell in row) or tuple(row) == header.names:
             continue
+        if isinstance(row[0], InputError):
+            yield Row(f"{source.name}, row {number}", {}, str(row[0]))
+            continue
         spilled = any(str(cell).strip() for cell in row[width:])
         error = f"{len(row)} cells under {width} columns; quote the cells that hold the separator" if spilled else ""
         yield Row(f"{source.name}, row {number}", header.cells(row), error)
@@ -120,13 +125,19 @@ def _delimited_rows(source: Source, required: Sequence[str]) -> Iterator[Row]:
     separator, header = _find_separator(source)
     csv.field_size_limit(max(csv.field_size_limit(), 4 * MAX_CHARACTERS))
     with source.text() as stream:
-        reader = csv.reader(stream, delimiter=separator, strict=True)
+        yield from _grid_rows(
+            source, _csv_cells(csv.reader(stream, delimiter=separator, strict=True)), header, required
+        )
+
+
+def _csv_cells(reader: Iterator[list[str]]) -> Iterator[Sequence[Any]]:
+    while True:
         try:
-            yield from _grid_rows(source, ([*map(unquote_formula, row)] for row in reader), header, required)
-        except csv.Error as error:
-            raise InputError(
-                f"{source.name}, line {reader.line_num}: a broken quote or oversized cell ({error})"
-            ) from None
+            yield [*map(unquote_formula, next(reader))]
+        except StopIteration:
+            return
+        except csv.Error as error:  # the reader goes on at the next line
+            yield [InputError(f"a broken quote or oversized cell ({error})")]
 
 
 def _sheet_rows(source: Source, required: Sequence[str]) -> Iterator[Row]:

@@ -14,7 +14,7 @@ from amendpp.errors import InputError, shorten
 
 _BLANKS = {"", "na", "n/a", "nan", "none", "null", "-", "[]", "#n/a"}
 _NCT_ID = re.compile(r"NCT[\s-]?(\d{8})", re.IGNORECASE)
-_COUNT = re.compile(r"[A-Za-z~≈=.\s]*?(\d{1,3}(?:[,.'’\s]\d{3})+|\d+)(?:[.,]0+)?(?:\s*[^\d.,\s][^\d]*)?")
+_COUNT = re.compile(r"[A-Za-z~≈=.\s]*?(\d{1,3}(?:[,.'’\s]\d{3})+|\d+)(?:[.,]0+)?(?:(?!\s*[kKmM]\b)\s*[^\d.,\s][^\d]*)?")
 _PHASE = re.compile(r"(?<![a-z])(iv|i{1,3}|[0-4])(?:[ab]|\.0)?(?![a-z\d])")
 _ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
 _NUMERIC_DATE = re.compile(r"(\d{1,2})([/.-])(\d{1,2})\2(?:\d{4}|\d{2})(?!\d)")
@@ -99,7 +99,7 @@ def phases(value: Any) -> tuple[str, ...]:
     }
     if not numbers:
         raise InputError(f"{shorten(value)} is not a phase such as 2, 'Phase II', 'Phase 2/3' or 'NA'")
-    if numbers == {"0"} or "early" in spelled:
+    if numbers == {"0"} or ("early" in spelled and numbers == {"1"}):
         return ("EARLY_PHASE1",)
     return tuple(f"PHASE{number}" for number in sorted(numbers - {"0"}))
 
@@ -214,6 +214,7 @@ sponsor_class = _choice(
     U_S_FED="FED",
     US_FED="FED",
     INDIVIDUAL="INDIV",
+    PHARMA="INDUSTRY",
     ACADEMIC="OTHER",
     UNIVERSITY="OTHER",
     HOSPITAL="OTHER",

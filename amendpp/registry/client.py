@@ -51,8 +51,12 @@ class Client:
         self.requests = 0
         self._interval = 1 / rate
         self._next_at = 0.0
+        try:
+            address = httpx.URL(base_url)
+        except httpx.InvalidURL as error:
+            raise InputError(f"{shorten(base_url)} is not a URL: {error}") from None
         self._http = httpx.Client(
-            base_url=base_url,
+            base_url=address,
             headers={"User-Agent": f"amendpp/{__version__} python-httpx/{httpx.__version__}"},
             timeout=60,
             follow_redirects=True,  # an alias of a trial answers 301

@@ -87,6 +87,7 @@ def test_nesting(text):
         "Key exclusion criteria",
         "EXCLUSION CRITERIA :",
         "5.2 Exclusion Criteria",
+        "Section 5.2: Exclusion Criteria",
         "## Exclusion criteria",
         "**Exclusion Criteria:**",
         "- Exclusions:",
@@ -120,6 +121,17 @@ def test_sections_without_the_usual_headings():
         ("Melanoma", "other", "DISEASE CHARACTERISTICS"),
         ("Not pregnant", "other", "PATIENT CHARACTERISTICS"),
     ]
+
+
+@pytest.mark.parametrize(
+    "line", ["The following women will be excluded:", "Reasons for exclusion:", "You cannot take part if you:"]
+)
+def test_a_sentence_opens_the_exclusions(line):
+    assert read(f"Inclusion criteria:\n- Adults\n{line}\n- Smoke", "section")[-1] == ("Smoke", "exclusion")
+
+
+def test_markers_on_lines_of_their_own():
+    assert read("1.\nAge 18\n2.\nAsthma") == [("Age 18",), ("Asthma",)]
 
 
 def test_a_flattened_number_that_ends_a_sentence_is_kept():

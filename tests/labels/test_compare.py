@@ -30,11 +30,21 @@ def changes(old, new, **options):
         ("ECOG 0-1", "ECOG 0-2", "threshold", "loosens"),
         ("Age > 18", "Age ≥ 18", "threshold", "loosens"),
         ("Hb ≥ 9 g/dL", "Hb ≤ 9 g/dL", "threshold", None),
-        ("NYHA class III or IV", "NYHA class II, III or IV", "threshold", None),
+        ("NYHA class III or IV", "NYHA class II, III or IV", "threshold", "loosens"),
         ("T-score of -2.5 or lower", "T-score of 2.5 or lower", "threshold", "loosens"),
         ("Platelets > 100 and cells > 1.5", "Platelets > 1.5 and cells > 100", "threshold", None),
         ("Surgery within 48 hours", "Surgery within 5 days", "time window", "loosens"),
-        ("No chemotherapy within 28 days", "No chemotherapy within 14 days", "time window", "loosens"),
+        ("Non-healing wound within 28 days", "Non-healing wound within 14 days", "time window", "tightens"),
+        ("Not pregnant and aged at least 18", "Not pregnant and aged at least 21", "threshold", None),
+        ("Contact lens wear ≥ 6 months", "Contact lens wear ≥ 12 months", "time window", "tightens"),
+        ("ANA ≥ 1:80", "ANA ≥ 1:160", "threshold", None),
+        ("ECOG 0 or 2", "ECOG 0-2", "threshold", None),
+        ("AST ≤ 2.5 and bilirubin ≤ 1.5", "Bilirubin ≤ 2.5 and AST ≤ 1.5", "threshold", None),
+        ("HR+/HER2- cancer", "HR-/HER2+ cancer", "sign", None),
+        ("Takes 10 mg/day", "Takes 10 mg/kg/day", "unit", None),
+        ("Doesn't smoke cigars", "Does smoke cigars", "negation", None),
+        ("Men aged 18 or older", "Women aged 18 or older", "entity", None),
+        ("Raised AST level", "Raised ALT level", "entity", None),
         ("Dose of 10 mg daily", "Dose of 10 g daily", "unit", None),
         ("HER2+ breast cancer", "HER2- breast cancer", "sign", None),
         ("Prior surgery", "No prior surgery", "negation", None),
@@ -56,6 +66,8 @@ def test_what_is_never_cosmetic(old, new, reason, direction):
         ("ANC greater than or equal to 1,500/mm3", "ANC ≥ 1500/mm^3", "rewording"),
         ("No more than two prior regimens", "≤ 2 previous regimens", "rewording"),
         ("Twenty-one years or older", ">= 21 years", "rewording"),
+        ("ECOG 0, 1, or 2", "ECOG 0-2", "rewording"),
+        ("Platelets > 100,000 for four (4) weeks", "Platelets > 100 000 for 4 weeks", "rewording"),
         ("Age 18-65", "Age between 18 and 65", "rewording"),
         ("Hemoglobin 9.0 g/dL or more", "Haemoglobin at least 9 g/dl", "rewording"),
         ("HER2+ tumour", "HER2-positive tumor", "rewording"),
@@ -79,6 +91,7 @@ def test_what_is_always_cosmetic(old, new, reason):
     [
         ("Use of warfarin", "Use of heparin"),
         ("Hypertension", "Hypotension"),
+        ("Takes prednisone", "Takes prednisolone"),
         ("Hepatitis A", "Hepatitis B"),
         ("Stage IIIA disease", "Stage IIIB disease"),
         ("Known HIV infection", "Known HBV infection"),
@@ -86,6 +99,20 @@ def test_what_is_always_cosmetic(old, new, reason):
 )
 def test_another_entity_is_no_typo(old, new):
     assert compare(listing([old]), listing([new])).modified
+
+
+def test_a_negation_turns_a_window_round_among_the_inclusions():
+    old, new = (f"No chemotherapy within {days} days" for days in (28, 14))
+    assert changes(listing([old]), listing([new])) == [("modified", "time window", "loosens")]
+    assert changes(listing([], [old]), listing([], [new])) == [("modified", "time window", None)]
+
+
+def test_items_that_change_lists_have_moved():
+    old, new = (
+        f"- Cohort A:\n  - Age {first}\n- Cohort B:\n  - Age {second}"
+        for first, second in permutations(("18-65", "12-17"))
+    )
+    assert changes(old, new) == [("modified", "moved", None)] * 2
 
 
 def test_layout_is_never_a_change():

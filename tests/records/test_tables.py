@@ -76,6 +76,13 @@ def test_bad_files_name_the_cause(name, content, cause):
     assert cause in str(error)
 
 
+def test_a_broken_row_spares_the_others_and_commas_make_no_table_of_a_draft():
+    Path("a.csv").write_text('id,criteria\nA,Adults\nB,"Height" over 5 ft\nC,Children')
+    assert [isinstance(draft, dict) for draft in read_drafts("a.csv")] == [True, False, True]
+    Path("a.txt").write_text(text := "{Study X}\n- Records of age, sex, phase, status")
+    assert list(read_drafts("a.txt")) == [{"nct_id": "a.txt", "eligibility_criteria": text}]
+
+
 def test_one_clear_date_settles_the_order_of_day_and_month():
     rows = [["id", "date", "criteria"], ["A", "01/02/2020", "Adults"], ["A", "25/02/2020", "Adults"]]
     assert [str(version.date) for version in read_versions(write_table("a.csv", rows))] == ["2020-02-01", "2020-02-25"]
