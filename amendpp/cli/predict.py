@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from itertools import chain, islice
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TextIO
 
 import typer
 from typer import Argument, Option
@@ -48,10 +48,8 @@ def predict(
     enrollment: Annotated[str | None, _metadata(help="The planned number of participants.")] = None,
 ) -> None:
     """Forecast the risk that draft criteria will be amended. The draft never leaves this machine."""
-    from amendpp.cli import forecasts
     from amendpp.records import Trial
     from amendpp.records.drafts import with_metadata
-    from amendpp.records.writing import write_jsonl
     from amendpp.registry.lookup import read_inputs
 
     metadata = Trial.from_row(
@@ -66,6 +64,7 @@ def predict(
             "enrollment": enrollment,
         }
     )
+    chosen = format or _format_of(output)
     sources = [source_of(name) for name in inputs]
     drafts = (with_metadata(draft, metadata) for draft in read_inputs(sources, base_url=base_url))
     opening = list(islice(drafts, 2))
@@ -77,15 +76,31 @@ def predict(
 
     quiet_libraries()
     classifier = AmendmentClassifier.from_pretrained(model, device=device or processes().device)
-    results: Iterable[dict[str, Any]] = sharded(classifier, chain(opening, drafts))
+    results = sharded(classifier, chain(opening, drafts))
     if not is_main_process():  # under torchrun it scores its share, and the main process writes
         deque(results, maxlen=0)
         return
-    if len(opening) == 1:
-        results = list(results)
-        if "error" in results[0]:
-            raise InputError(f"{results[0]['id']}: {results[0]['error']}")
+    with open_output(output, inputs) as stream:
+        failed = _write(results, chosen, stream, alone=len(opening) == 1)
+    if failed:
+        say(f"error: {failed:,} of the inputs could not be scored; the output gives the cause for each")
+        raise typer.Exit(1)
 
+
+def _format_of(output: Path | None) -> Format:
+    suffix = output.suffix.lower() if output else ""
+    if suffix in (".xlsx", ".xls", ".tsv", ".parquet"):
+        raise InputError(f"forecasts cannot be written as {suffix}: use .csv, which spreadsheets open, or .jsonl")
+    return {".csv": Format.CSV, ".jsonl": Format.JSONL, ".json": Format.JSONL}.get(suffix, Format.TABLE)
+
+
+def _write(results: Iterable[dict[str, Any]], format: Format, stream: TextIO, *, alone: bool) -> int:
+    """Write the results, and return how many were errors. The error of a lone input is raised."""
+    from amendpp.cli import forecasts
+    from amendpp.records.writing import write_jsonl
+
+    if alone and "error" in (results := list(results))[0]:
+        raise InputError(f"{results[0]['id']}: {results[0]['error']}")
     failed = 0
 
     def counted() -> Iterator[dict[str, Any]]:
@@ -94,13 +109,6 @@ def predict(
             failed += "error" in result
             yield result
 
-    chosen = format or {".csv": Format.CSV, ".jsonl": Format.JSONL}.get(
-        output.suffix.lower() if output else "", Format.TABLE
-    )
-    view = forecasts.write_report if len(opening) == 1 else forecasts.write_listing
-    write = {Format.TABLE: view, Format.JSONL: write_jsonl, Format.CSV: forecasts.write_csv}[chosen]
-    with open_output(output, inputs) as stream:
-        write(counted(), stream)
-    if failed:
-        say(f"error: {failed:,} of the inputs could not be scored; the output gives the cause for each")
-        raise typer.Exit(1)
+    view = forecasts.write_report if alone else forecasts.write_listing
+    {Format.TABLE: view, Format.JSONL: write_jsonl, Format.CSV: forecasts.write_csv}[format](counted(), stream)
+    return failed

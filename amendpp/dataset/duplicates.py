@@ -11,7 +11,7 @@ from amendpp.criteria import parse_criteria
 
 _HASHES, _BAND = 64, 4
 _SIMILAR = 0.7
-"""The estimated share of three-word runs in common. Texts that truly share 85% pass 998 times in 1,000."""
+"""The estimated share of three-word runs in common. With 64 hashes, the estimate is good to about 0.06."""
 _WORD = re.compile(rb"[a-z]{2,}|\d+")
 _MULTIPLIERS = np.array([crc32(bytes([seed]) * 4) | 1 for seed in range(_HASHES)], dtype=np.uint32)[:, None]
 _MIX = np.uint32(0x9E3779B1)

@@ -14,10 +14,7 @@ def draw_rates(summary: Summary, config: str, path: Path) -> None:
     figure.suptitle(f"Amendment rates in {config}")
     for axes, dimension in zip(figure.subplots(1, 2), ("phase", "status"), strict=True):
         rates = summary.rates(config, dimension)
-        names = [
-            f"{name.replace('_', ' ').replace('PHASE', 'Phase ').capitalize()} ({trials:,})"
-            for name, trials, _ in rates
-        ]
+        names = [f"{_title(name)} ({trials:,})" for name, trials, _ in rates]
         axes.barh(names, [rate for *_, rate in rates], color="#4477aa")
         overall = sum(trials * rate for _, trials, rate in rates) / sum(trials for _, trials, _ in rates)
         axes.axvline(overall, color="black", linestyle="--", linewidth=1)
@@ -26,3 +23,8 @@ def draw_rates(summary: Summary, config: str, path: Path) -> None:
         axes.invert_yaxis()
         axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(path, dpi=110, format="png")
+
+
+def _title(code: str) -> str:
+    spelled = code.replace("/PHASE", "/").replace("PHASE", "PHASE ").replace("_", " ")
+    return "Not applicable" if code == "NA" else spelled.capitalize()

@@ -1,7 +1,7 @@
 """Drafts to forecast, from text files, tables and folders of them."""
 
 import datetime
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
 from pathlib import Path, PurePath
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from amendpp.criteria import parse_criteria
 from amendpp.errors import InputError
 from amendpp.files import StrPath
-from amendpp.records import formats, values
+from amendpp.records import aact, formats, values
 from amendpp.records.sources import Source
 from amendpp.records.tables import Row
 from amendpp.records.types import Trial, Version
@@ -36,24 +36,32 @@ def read_drafts(path: Source | StrPath) -> Iterator[Draft]:
     """
     name = PurePath(path.name if isinstance(path, Source) else path).name
     try:
-        if not isinstance(path, Source) and Path(path).is_dir() and not Path(path, "eligibilities.txt").exists():
+        if isinstance(path, Source) or not Path(path).is_dir():
+            yield from _file_drafts(Source.of(path), name)
+        elif Path(path, aact.TABLES[0]).exists():  # AACT's tables are one table between them
+            yield from _record_drafts(path, name)
+        else:
             yield from _folder_drafts(Path(path))
-            return
-        source = path if not isinstance(path, Source) and Path(path).is_dir() else Source.of(path)
-        if isinstance(source, Source) and source.suffix in _DOCUMENT_SUFFIXES:
-            raise InputError(f"{source.name}: {source.suffix} files cannot be read; save the criteria as plain text")
-        if isinstance(source, Source) and not formats.holds_records(source):
-            yield {"nct_id": name, "eligibility_criteria": source.read_text()}
-            return
-        number = 0
-        for number, (place, cells, problem) in enumerate(_first_versions(source), start=1):
-            draft_id = values.identifier(cells.get("nct_id")) or f"{name}:{number}"
-            row = {"eligibility_criteria": None} | cells | {"nct_id": draft_id}
-            yield UnreadableDraftError(draft_id, f"{place}: {problem}") if problem else row
-        if not number:
-            raise InputError(f"{name}: the table has no rows")
     except InputError as error:
         yield UnreadableDraftError(name, str(error))
+
+
+def _file_drafts(source: Source, name: str) -> Iterable[Draft]:
+    if source.suffix in _DOCUMENT_SUFFIXES:
+        raise InputError(f"{source.name}: {source.suffix} files cannot be read; save the criteria as plain text")
+    if formats.holds_records(source):
+        return _record_drafts(source, name)
+    return [{"nct_id": name, "eligibility_criteria": source.read_text()}]
+
+
+def _record_drafts(source: Source | StrPath, name: str) -> Iterator[Draft]:
+    number = 0
+    for number, (place, cells, problem) in enumerate(_first_versions(source), start=1):
+        draft_id = values.identifier(cells.get("nct_id")) or f"{name}:{number}"
+        row = {"eligibility_criteria": None} | cells | {"nct_id": draft_id}
+        yield UnreadableDraftError(draft_id, f"{place}: {problem}") if problem else row
+    if not number:
+        raise InputError(f"{name}: the table has no rows")
 
 
 def _first_versions(source: Source | StrPath) -> Iterator[Row]:

@@ -59,6 +59,7 @@ def test_a_batch_keeps_going_and_its_status_says_so(run):
         (["missing.txt"], "No such file"),
         (["draft.txt", "--phase", "late"], "not a phase"),
         (["draft.txt", "--model", "no/such/model"], "cannot load the model"),
+        (["draft.txt", "--output", "risks.xlsx"], "use .csv"),
         (["draft.txt", "--output", "draft.txt"], "would be overwritten"),
     ],
 )
