@@ -1,5 +1,6 @@
 """Work shared among the processes of `accelerate launch` or `torchrun`."""
 
+import atexit
 import os
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
@@ -15,6 +16,13 @@ _CHUNK = 2048
 def processes() -> PartialState:
     """The launched processes. Without `cpu`, those on a machine with no accelerator would not find each other."""
     return PartialState(cpu=not torch.accelerator.is_available())
+
+
+@atexit.register
+def _leave_process_group() -> None:
+    """A process that exits while gloo's threads run may abort, and the launcher then kills the others."""
+    if torch.distributed.is_available() and torch.distributed.is_initialized():
+        torch.distributed.destroy_process_group()
 
 
 def is_main_process() -> bool:

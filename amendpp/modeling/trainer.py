@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from accelerate.utils import gather_object
 from datasets import Dataset
 from transformers import PrinterCallback, ProgressCallback, Trainer, TrainerCallback, TrainingArguments
 
@@ -112,7 +113,8 @@ def run_trainer(trainer: Trainer) -> float:
     workspace = Path(trainer.args.output_dir)
     whole = [marker.parent for marker in workspace.glob("checkpoint-*/whole")]
     last = max(whole, key=lambda folder: int(folder.name.rpartition("-")[2]), default=None)
-    return float(trainer.train(resume_from_checkpoint=last and str(last)).training_loss)
+    loss = trainer.train(resume_from_checkpoint=last and str(last)).training_loss
+    return float(np.mean(gather_object([loss])))  # the steps since the last log are each process's own
 
 
 def clear_workspaces(output: Path) -> None:

@@ -73,8 +73,8 @@ def _first_versions(source: Source | StrPath) -> Iterator[Row]:
     for _, group in groupby(rows, key=trial):
         versions = list(group)
         versions = [row for row in versions if row.cells.get("eligibility_criteria")] or versions
-        dates = [values.first_day(str(row.cells["date"])) for row in versions] if len(versions) > 1 else [None]
-        yield versions[0 if None in dates else dates.index(min(filter(None, dates)))]
+        dates = [date for row in versions if len(versions) > 1 and (date := values.first_day(str(row.cells["date"])))]
+        yield versions[dates.index(min(dates)) if len(dates) == len(versions) else 0]
 
 
 def read_one_draft(path: Source | StrPath) -> Version:
