@@ -24,7 +24,7 @@ def same_outlined(first: str, second: str, first_outline: list[Entry], second_ou
     """`same_text`, for a caller that has the outlines already."""
     if _letters(first_outline) == _letters(second_outline) and wording(first_outline) == wording(second_outline):
         return True
-    return first.split() == second.split()
+    return first.count("e") == second.count("e") and first.split() == second.split()
 
 
 def _letters(entries: list[Entry]) -> int:
