@@ -46,6 +46,7 @@ def save_encoder(folder, architecture="bert"):
     config = transformers.AutoConfig.for_model(
         architecture, vocab_size=len(tokenizer), max_position_embeddings=64, **ARCHITECTURES[architecture]
     )
+    config.initializer_range = 0.2  # with the usual 0.02, a model this small gives all texts the same score in fp32
     transformers.set_seed(0)
     transformers.AutoModelForMaskedLM.from_config(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)

@@ -72,7 +72,7 @@ def calibrate(scores: Array, outcomes: Outcomes) -> tuple[float, float]:
     """The slope and intercept that turn held-out scores into the logit of the risk over a trial's life."""
     spread = scores.std() or 1.0
     # Scores that seem useless are flattened, but keep their order.
-    slope = max(0.01, fit_weights((scores / spread)[:, None], outcomes, c=1.0)[0]) / spread
+    slope = max(0.01, fit_weights(((scores - scores.mean()) / spread)[:, None], outcomes, c=1.0)[0]) / spread
     logits = slope * scores[outcomes.long_followed]
     reach = np.abs(logits).max() + 20
     return slope, optimize.brentq(
