@@ -1,7 +1,7 @@
 """Forecast whether a clinical trial's eligibility criteria will be amended.
 
-Importing this package registers `load_dataset("amendpp", ...)` and `pipeline("amendment-risk")`. Everything heavy is
-imported on first use.
+Importing this package registers `load_dataset("amendpp", ...)`, `pipeline("amendment-risk")` and
+`pipeline("eligibility-ner")`. Everything heavy is imported on first use.
 """
 
 from importlib import import_module

@@ -47,9 +47,10 @@ class _AfterImport(MetaPathFinder):
 
 
 def _register_pipelines() -> None:
-    # The module registers itself on its last line. Importing a name from it here would be circular whenever it is
+    # Each module registers itself on its last line. Importing a name from it here would be circular whenever it is
     # the one that imports transformers.
     import_module("amendpp.risk.pipeline")
+    import_module("amendpp.entities.pipeline")
 
 
 def _alias_dataset() -> None:

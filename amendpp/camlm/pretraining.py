@@ -63,7 +63,7 @@ def pretrain(
     model, tokenizer = load_encoder(AutoModelForMaskedLM, encoder, **{} if paper else speed_settings())
     collator: Callable[..., Any] = CAMLMDataCollator(tokenizer, p_span, p_low)
     if objective == "mlm":
-        collator = _standard_masking(tokenizer)
+        collator = standard_masking(tokenizer)
     length = window_length(model.config, tokenizer, max_length)
     rows = pretraining_rows(trials, tokenizer, objective, max_length=length, truncate=truncate, paper=paper)
     workspace = workspace_for(folder, rows, plan, encoder, objective, p_span, p_low)
@@ -124,9 +124,9 @@ def masked_lm_trainer(
         yield make_trainer(model, rows, collate, schedule, workspace, **options)
 
 
-def _standard_masking(tokenizer: Any) -> Callable[..., Any]:
-    """BERT's own policy: 15% of the tokens, most of them as [MASK]."""
-    standard = DataCollatorForLanguageModeling(tokenizer)
+def standard_masking(tokenizer: Any, share: float = 0.15) -> Callable[..., Any]:
+    """BERT's own policy: a `share` of the tokens, most of them as [MASK]."""
+    standard = DataCollatorForLanguageModeling(tokenizer, mlm_probability=share)
 
     def collate(rows: list[dict[str, Any]]) -> Any:
         for _ in range(100):  # a short batch may draw no token, and then has no loss

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import typer
 
 from amendpp import __version__
-from amendpp.cli import data, diff, labelling, models, predict, research
+from amendpp.cli import data, diff, entities, labelling, models, predict, research
 from amendpp.cli.output import say
 from amendpp.errors import InputError
 
@@ -27,6 +27,7 @@ app.command()(research.pretrain)
 app.command()(models.train)
 app.command()(models.evaluate)
 app.command()(research.reproduce)
+app.add_typer(entities.app, name="entities")
 app.command()(data.push)
 app.command("train-judge")(labelling.train_judge)
 

@@ -1,14 +1,12 @@
 """Forecasts, written for people or for programs."""
 
 from collections import Counter
-from collections.abc import Iterable
 from itertools import groupby
-from typing import Any, TextIO
+from typing import TextIO
 
+from amendpp.cli.batches import Results
 from amendpp.cli.output import console, printable
 from amendpp.records.writing import write_csv as write_rows
-
-Results = Iterable[dict[str, Any]]
 
 _BAR = 40
 _CAVEAT = "The risk is an association, not advice. Many criteria keep patients safe."

@@ -2,7 +2,6 @@
 
 import json
 from enum import StrEnum
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -30,7 +29,7 @@ def train(
     config: options.Config = "amend_llm",
     kind: Annotated[Kind, Option(help="linear needs no encoder; logistic and forest keep it frozen.")] = Kind.LINEAR,
     refit: Annotated[bool, Option("--refit", help="After measuring on the test split, fit on all splits.")] = False,
-    notes: Annotated[Path | None, Option(help="Markdown on the data's origin and limits, for the card.")] = None,
+    notes: options.Notes = None,
     encoder: options.Encoder = None,
     fields: Annotated[
         str | None, Option(help="Metadata for an encoder. By default conditions,interventions,phases.")

@@ -3,8 +3,18 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
+from amendpp.cli.output import Rows
+
+Inputs = Annotated[
+    list[str], Argument(help="Text files, tables, registry records, folders or NCT ids; - reads standard input.")
+]
+BatchFormat = Annotated[
+    Rows | None, Option(help="By default a table, or what the extension of --output says.", case_sensitive=False)
+]
+Output = Annotated[Path | None, Option("--output", "-o", dir_okay=False, help="Write to this file.")]
+Notes = Annotated[Path | None, Option(help="Markdown on the data's origin and limits, for the card.")]
 BaseUrl = Annotated[str | None, Option(help="In place of https://clinicaltrials.gov.")]
 Model = Annotated[str | None, Option(help="A checkpoint folder or Hub repository, in place of the bundled model.")]
 Device = Annotated[str | None, Option(help="Such as cpu or cuda:1. By default, the best at hand.")]

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
@@ -24,6 +24,14 @@ class Format(StrEnum):
 
     TABLE = "table"
     JSON = "json"
+
+
+class Rows(StrEnum):
+    """How the results of many inputs are written."""
+
+    TABLE = "table"
+    JSONL = "jsonl"
+    CSV = "csv"
 
 
 def source_of(name: str) -> "Source | str":
@@ -48,6 +56,19 @@ def console(stream: TextIO | None = None) -> "Console":
     from rich.console import Console
 
     return Console(file=stream or sys.stdout, markup=False, emoji=False, highlight=False)
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str | float]]) -> None:
+    """Print rows of a name and its figures."""
+    from rich.table import Column, Table
+
+    columns = (Column(name, justify="right" if at else "left") for at, name in enumerate(header))
+    table = Table(*columns, title=printable(title), title_justify="left", title_style="bold", box=None)
+    for name, *figures in rows:
+        table.add_row(
+            printable(str(name)), *(f"{value:,}" if isinstance(value, int) else f"{value:.3f}" for value in figures)
+        )
+    console().print(table, "")
 
 
 @contextmanager

@@ -1,26 +1,12 @@
 """`amendpp predict`."""
 
-from collections import deque
-from collections.abc import Iterable, Iterator
-from enum import StrEnum
-from itertools import chain, islice
-from pathlib import Path
-from typing import Annotated, Any, TextIO
+from typing import Annotated, Any
 
-import typer
-from typer import Argument, Option
+from typer import Option
 
-from amendpp.cli.options import BaseUrl, Device, Model
-from amendpp.cli.output import open_output, quiet_libraries, say, source_of
-from amendpp.errors import InputError
-
-
-class Format(StrEnum):
-    """How forecasts are written."""
-
-    TABLE = "table"
-    JSONL = "jsonl"
-    CSV = "csv"
+from amendpp.cli import options
+from amendpp.cli.batches import Views, format_of, read_batch, write_batch
+from amendpp.cli.output import quiet_libraries
 
 
 def _metadata(*names: str, help: str) -> Any:
@@ -28,16 +14,12 @@ def _metadata(*names: str, help: str) -> Any:
 
 
 def predict(
-    inputs: Annotated[
-        list[str], Argument(help="Text files, tables, registry records, folders or NCT ids; - reads standard input.")
-    ],
-    model: Model = None,
-    format: Annotated[
-        Format | None, Option(help="By default a table, or what the extension of --output says.", case_sensitive=False)
-    ] = None,
-    output: Annotated[Path | None, Option("--output", "-o", dir_okay=False, help="Write to this file.")] = None,
-    device: Device = None,
-    base_url: BaseUrl = None,
+    inputs: options.Inputs,
+    model: options.Model = None,
+    format: options.BatchFormat = None,
+    output: options.Output = None,
+    device: options.Device = None,
+    base_url: options.BaseUrl = None,
     title: Annotated[str | None, _metadata("--title", "--brief-title", help="The trial's short title.")] = None,
     condition: Annotated[list[str] | None, _metadata(help="A condition under study. May be repeated.")] = None,
     intervention: Annotated[list[str] | None, _metadata(help="An intervention's name. May be repeated.")] = None,
@@ -50,7 +32,6 @@ def predict(
     """Forecast the risk that draft criteria will be amended. The draft never leaves this machine."""
     from amendpp.records import Trial
     from amendpp.records.drafts import with_metadata
-    from amendpp.registry.lookup import read_inputs
 
     metadata = Trial.from_row(
         {
@@ -64,51 +45,15 @@ def predict(
             "enrollment": enrollment,
         }
     )
-    chosen = format or _format_of(output)
-    sources = [source_of(name) for name in inputs]
-    drafts = (with_metadata(draft, metadata) for draft in read_inputs(sources, base_url=base_url))
-    opening = list(islice(drafts, 2))
-    if len(opening) == 1 and isinstance(opening[0], InputError):  # no need to load a model to say so
-        raise opening[0]
+    chosen = format or format_of(output)
+    drafts, alone = read_batch(inputs, base_url)
 
-    from amendpp.modeling.sharding import is_main_process, processes, sharded
+    from amendpp.cli import forecasts
+    from amendpp.modeling.sharding import processes
     from amendpp.risk.pipeline import AmendmentClassifier
 
     quiet_libraries()
     classifier = AmendmentClassifier.from_pretrained(model, device=device or processes().device)
-    results = sharded(classifier, chain(opening, drafts))
-    if not is_main_process():  # under torchrun it scores its share, and the main process writes
-        deque(results, maxlen=0)
-        return
-    with open_output(output, inputs) as stream:
-        failed = _write(results, chosen, stream, alone=len(opening) == 1)
-    if failed:
-        say(f"error: {failed:,} of the inputs could not be scored; the output gives the cause for each")
-        raise typer.Exit(1)
-
-
-def _format_of(output: Path | None) -> Format:
-    suffix = output.suffix.lower() if output else ""
-    if suffix in (".xlsx", ".xls", ".tsv", ".parquet"):
-        raise InputError(f"forecasts cannot be written as {suffix}: use .csv, which spreadsheets open, or .jsonl")
-    return {".csv": Format.CSV, ".jsonl": Format.JSONL, ".json": Format.JSONL}.get(suffix, Format.TABLE)
-
-
-def _write(results: Iterable[dict[str, Any]], format: Format, stream: TextIO, *, alone: bool) -> int:
-    """Write the results, and return how many were errors. The error of a lone input is raised."""
-    from amendpp.cli import forecasts
-    from amendpp.records.writing import write_jsonl
-
-    if alone and "error" in (results := list(results))[0]:
-        raise InputError(f"{results[0]['id']}: {results[0]['error']}")
-    failed = 0
-
-    def counted() -> Iterator[dict[str, Any]]:
-        nonlocal failed
-        for result in results:
-            failed += "error" in result
-            yield result
-
-    view = forecasts.write_report if alone else forecasts.write_listing
-    {Format.TABLE: view, Format.JSONL: write_jsonl, Format.CSV: forecasts.write_csv}[format](counted(), stream)
-    return failed
+    views = Views(forecasts.write_report if alone else forecasts.write_listing, forecasts.write_csv)
+    drafts = (with_metadata(draft, metadata) for draft in drafts)
+    write_batch(classifier, drafts, views, chosen, output, inputs, alone=alone)

@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from collections.abc import Iterator
 from html.entities import html5
 
 FILLER = "\u200b"
@@ -12,6 +13,7 @@ _ESCAPE = re.compile(r"\\(?=[!-/:-@\[-`{-~])")
 # `html.unescape` alone would also rewrite "&para" in "tetra&paraplegia". The registry encodes some entities twice.
 _ENTITY = re.compile(r"&(?:amp;){0,3}(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z]{2,8});")
 _INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufeff\xad]+")
+_PIECE = re.compile(rf"[A-Za-z0-9]+|\s+|\\?{_ENTITY.pattern}|{_ESCAPE.pattern}.|.")
 _SINGLE_QUOTE = re.compile("[‘’]")
 _DOUBLE_QUOTE = re.compile("[“”„]")
 _DASH = re.compile("[‐-―−]")
@@ -27,6 +29,14 @@ def clean(raw: str) -> str:
     if not raw.isascii():
         raw = _DOUBLE_QUOTE.sub('"', _SINGLE_QUOTE.sub("'", _INVISIBLE.sub("", raw)))
     return " ".join(raw.split())
+
+
+def pieces(raw: str, start: int, end: int) -> Iterator[tuple[str, int, int]]:
+    """Each word, space, escape or other character of a span: as a reader sees it, and where it begins and ends."""
+    for match in _PIECE.finditer(raw, start, end):
+        piece = match[0]
+        shown = piece if piece.isalnum() else " " if piece.isspace() else clean(f".{piece}.")[1:-1]
+        yield shown, *match.span()
 
 
 def fold(text: str) -> str:

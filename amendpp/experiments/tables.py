@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from amendpp.evaluation.metrics import NAMES, Estimate
 from amendpp.files import replacing
+from amendpp.hub.cards import markdown_table
 
 _METRICS = ("auroc", "banded_auroc", "auprc", "accuracy")
 _INTRODUCTION = """# The paper's tables
@@ -33,7 +34,7 @@ def write_tables(results: dict[int, dict[str, Any]], folder: Path) -> None:
 
 def _markdown(number: int, table: dict[str, Any]) -> str:
     metrics = [name for name in (*_METRICS, *["f1"] * (number == 8)) if name in table["rows"][0]["metrics"]]
-    grid = [["Model", *(NAMES[name] for name in metrics), "p", "The paper's"], ["---"] * (len(metrics) + 3)]
+    grid = []
     for row in table["rows"]:
         figures = [str(Estimate(**row["metrics"][name])) for name in metrics]
         grid.append(
@@ -47,8 +48,8 @@ def _markdown(number: int, table: dict[str, Any]) -> str:
     return "\n".join(
         [
             f"## Table {number}: {table['title']}\n",
-            *(f"| {' | '.join(cells)} |" for cells in grid),
-            f"\n- Cohort: {cohort} trials.",
+            markdown_table(["Model", *(NAMES[name] for name in metrics), "p", "The paper's"], grid),
+            f"- Cohort: {cohort} trials.",
             f"- Backbone: {', '.join(table['backbones'])}.",
             f"- Labels: {sources}.",
             f"- Deviations: {'; '.join(_deviations(table['scale']))}.",

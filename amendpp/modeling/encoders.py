@@ -1,6 +1,7 @@
 """Load any encoder by name or folder, and choose how to run it on this hardware."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import torch
@@ -15,18 +16,28 @@ DEFAULT_ENCODER = "dmis-lab/biobert-base-cased-v1.1"
 
 def load_encoder(model_class: Any, name: StrPath, **settings: Any) -> tuple[Any, Any]:
     """A model in fp32 and its tokenizer. Of `settings`, those that the architecture has go into its config."""
-    try:
+    with _loading(name):
         config = AutoConfig.from_pretrained(name)
         config.update({key: value for key, value in settings.items() if hasattr(config, key)})
-        model, tokenizer = (
-            model_class.from_pretrained(name, config=config, dtype=torch.float32),
-            AutoTokenizer.from_pretrained(name),
-        )
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot load the encoder {str(name)!r}: {shorten(error, 200)}") from None
+        model = model_class.from_pretrained(name, config=config, dtype=torch.float32)
+    return model, load_tokenizer(name)
+
+
+def load_tokenizer(name: StrPath) -> Any:
+    """An encoder's tokenizer."""
+    with _loading(name):
+        tokenizer = AutoTokenizer.from_pretrained(name)
     if tokenizer.pad_token_id is None:
         raise InputError(f"{name} has no padding token and no mask token to train with; choose an encoder such as BERT")
-    return model, tokenizer
+    return tokenizer
+
+
+@contextmanager
+def _loading(name: StrPath) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, RuntimeError, ValueError) as error:
+        raise InputError(f"cannot load the encoder {str(name)!r}: {shorten(error, 200)}") from None
 
 
 def window_length(config: Any, tokenizer: Any, asked: int | None) -> int:

@@ -8,6 +8,7 @@ import hashlib
 import json
 import shutil
 import sys
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -17,13 +18,16 @@ import numpy as np
 import torch
 from accelerate.utils import gather_object
 from datasets import Dataset
-from transformers import PrinterCallback, ProgressCallback, Trainer, TrainerCallback, TrainingArguments
+from transformers import PreTrainedModel, PrinterCallback, ProgressCallback, Trainer, TrainerCallback, TrainingArguments
 
 from amendpp.errors import InputError
 from amendpp.modeling.encoders import best_device, has_fast_bf16
 from amendpp.modeling.sharding import is_main_process, processes
 
 _STEPS_PER_POOL = 100
+_SHORT_WINDOW = 256
+NO_DROPOUT = dict.fromkeys(("hidden_dropout_prob", "attention_probs_dropout_prob", "dropout", "attention_dropout"), 0.0)
+"""Config values for training that hides tokens instead, which costs a CPU far fewer random numbers."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,11 +96,16 @@ def make_trainer(
     training = TrainingArguments(**settings | (arguments or {}))
     training._n_gpu = min(training.n_gpu, 1)  # DataParallel would cut a text's windows apart: use one process to a GPU
     model.accepts_loss_kwargs = False
+    if device.type == "cpu" and training.bf16 and max(rows["length"][:]) <= _SHORT_WINDOW:
+        for part in model.modules():
+            if isinstance(part, PreTrainedModel):  # on short windows the fused kernel's bf16 gradient is the slower
+                part.config._attn_implementation = "eager"
     trainer = _Trainer(model, training, collate, rows, compute_loss_func=summed_cross_entropy, **options)
     trainer.remove_callback(PrinterCallback)
     if trainer.pop_callback(ProgressCallback):
         trainer.add_callback(_Bar)
     trainer.add_callback(_Log)
+    trainer.add_callback(_Clock(trainer))
     return trainer
 
 
@@ -124,6 +133,8 @@ def clear_workspaces(output: Path) -> None:
 
 
 class _Trainer(Trainer):
+    seconds_per_epoch = 0.0
+
     def _get_train_sampler(self, train_dataset: Any = None) -> torch.utils.data.Sampler[int]:
         size = self.args.train_batch_size * self.args.gradient_accumulation_steps * self.args.world_size
         return _ByLength(self.train_dataset["length"][:], size, self.args.seed)
@@ -157,6 +168,20 @@ class _ByLength(torch.utils.data.Sampler[int]):
 class _Bar(ProgressCallback):
     def on_log(self, *args: Any, **kwargs: Any) -> None:
         """Trainer's own logs go to stdout, which is for results."""
+
+
+class _Clock(TrainerCallback):
+    """Trainer's own figure divides by all the steps, even those that a resumed run skipped."""
+
+    def __init__(self, trainer: _Trainer) -> None:
+        self.trainer = trainer
+
+    def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        self.started, self.epoch = time.perf_counter(), state.epoch or 0
+
+    def on_train_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        if state.epoch > self.epoch:
+            self.trainer.seconds_per_epoch = (time.perf_counter() - self.started) / (state.epoch - self.epoch)
 
 
 class _Log(TrainerCallback):

@@ -1,6 +1,6 @@
 """Long texts as several windows of tokens, and windows as padded batches."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -33,7 +33,7 @@ class Windower:
         return [[0] * len(self.prefix) + flags[span] + [0] * len(self.suffix) for span in self.spans(len(flags))]
 
 
-def pad(rows: Sequence[Sequence[int]], value: int) -> torch.Tensor:
+def pad(rows: Sequence[Any], value: int) -> torch.Tensor:
     """Rows as one tensor, filled on the right with `value`."""
     padded = np.full((len(rows), max(map(len, rows))), value, dtype=np.int64)
     for target, row in zip(padded, rows, strict=True):
@@ -54,27 +54,31 @@ def mean_by_owner(values: torch.Tensor, owners: torch.Tensor) -> torch.Tensor:
     return values.new_zeros(len(counts), values.shape[1]).index_add(0, owners, values) / counts[:, None]
 
 
+def batches_by_length(lengths: Sequence[int], device: torch.device) -> Iterator[list[int]]:
+    """Positions in order of length, in batches of a fixed number of tokens, so that hardly any padding is computed.
+
+    A CPU is fastest on batches that stay in its cache.
+    """
+    budget = 1024 if device.type == "cpu" else 32_768
+    order, start = sorted(range(len(lengths)), key=lambda at: -lengths[at]), 0
+    while start < len(order):
+        longest = lengths[order[start]]
+        batch = order[start : start + max(1, budget // longest)]
+        if device.type == "cpu":
+            batch = [at for at in batch if lengths[at] >= 0.9 * longest]
+        yield batch
+        start += len(batch)
+
+
 def run_windows(
     function: Any, texts: Sequence[Sequence[Sequence[int]]], pad_id: int, device: torch.device
 ) -> torch.Tensor:
-    """Apply `function(input_ids, attention_mask)` to every window, and average its rows over each text's windows.
-
-    Windows go in order of length, in batches of a fixed number of tokens, so that hardly any padding is computed. A
-    CPU is fastest on batches that stay in its cache.
-    """
-    budget = 1024 if device.type == "cpu" else 32_768
-    windows = sorted(
-        ((window, owner) for owner, own in enumerate(texts) for window in own), key=lambda pair: -len(pair[0])
-    )
-    outputs, start = [], 0
-    while start < len(windows):
-        longest = len(windows[start][0])
-        batch = [window for window, _ in windows[start : start + max(1, budget // longest)]]
-        if device.type == "cpu":
-            batch = [window for window in batch if len(window) >= 0.9 * longest]
-        outputs.append(
-            function(**{name: tensor.to(device) for name, tensor in pad_windows(batch, pad_id).items()}).float()
-        )
-        start += len(batch)
+    """Apply `function(input_ids, attention_mask)` to every window, and average its rows over each text's windows."""
+    windows = [(window, owner) for owner, own in enumerate(texts) for window in own]
+    outputs, owners = [], []
+    for batch in batches_by_length([len(window) for window, _ in windows], device):
+        inputs = pad_windows([windows[at][0] for at in batch], pad_id)
+        outputs.append(function(**{name: tensor.to(device) for name, tensor in inputs.items()}).float())
+        owners += [windows[at][1] for at in batch]
     joined = torch.cat(outputs)
-    return mean_by_owner(joined, torch.tensor([owner for _, owner in windows], device=joined.device))
+    return mean_by_owner(joined, torch.tensor(owners, device=joined.device))

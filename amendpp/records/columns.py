@@ -44,6 +44,7 @@ _NAMES = {
     "basis": "basis",
     "pair": "pair",
     "split": "split",
+    "fold": "fold",
 }
 _COLUMNS = {name: (column, rank) for column, names in _NAMES.items() for rank, name in enumerate(names.split())}
 

@@ -60,25 +60,27 @@ def _markup(source: Source) -> str | None:
     return "record" if b"<clinical_study" in opening else "page" if b"History of Changes for Study" in opening else None
 
 
-def _members(path: Source | StrPath) -> Iterator[Source]:
+def members(path: Source | StrPath, suffixes: Sequence[str]) -> Iterator[Source]:
+    """The files in a folder or zip that have one of `suffixes`. Any other path is its own only member."""
     if not isinstance(path, Source) and Path(path).is_dir():
-        files = [file for file in sorted(Path(path).rglob("*")) if _wanted(file.relative_to(path), SUFFIXES)]
-        members: Iterator[Source] = (member for file in files for member in _members(file))
+        for file in sorted(Path(path).rglob("*")):
+            if _wanted(file.relative_to(path), (".zip", *suffixes)):
+                yield from members(file, suffixes)
     elif (source := Source.of(path)).suffix == ".zip":
-        members = _zip_members(source)
+        archive = open_zip(source)
+        for member in archive.infolist():
+            if _wanted(PurePath(member.filename), suffixes):
+                yield Source(f"{source.name}/{member.filename}", partial(archive.open, member))
     else:
-        members = iter([source])
-    if (first := next(members, None)) is None:
+        yield source
+
+
+def _members(path: Source | StrPath) -> Iterator[Source]:
+    found = members(path, _RECORD_SUFFIXES)
+    if (first := next(found, None)) is None:
         raise InputError(f"{path.name if isinstance(path, Source) else path}: holds no records of trials")
     yield first
-    yield from members
-
-
-def _zip_members(source: Source) -> Iterator[Source]:
-    archive = open_zip(source)
-    for member in archive.infolist():
-        if _wanted(PurePath(member.filename), _RECORD_SUFFIXES):
-            yield Source(f"{source.name}/{member.filename}", partial(archive.open, member))
+    yield from found
 
 
 def _wanted(path: PurePath, suffixes: Sequence[str]) -> bool:

@@ -1,0 +1,1 @@
+"""Entities in eligibility criteria: corpora, taggers and their pipeline."""
