@@ -1,9 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# The folder with histories.parquet, labels.csv and splits.csv, for the targets that need real trials.
-COHORT ?= ../shared/data/registry
+# For the targets that need real trials: see docs/development.md.
+DATA ?= ../shared/data
+COHORT := $(DATA)/registry
+CHIA := $(DATA)/entities/chia_without_scope.zip
+FOLDS := --folds $(DATA)/entities/chia_fold_assignments.json
 
-.PHONY: demo test format bench forecaster judge
+.PHONY: demo test format bench ablation cohort forecaster judge tagger ten-folds space
 
 demo: .venv/.installed
 	$(BIN)/amendpp predict examples/draft_protocol.txt
@@ -20,20 +23,52 @@ format: .venv/.installed
 	$(BIN)/ruff check --fix .
 
 bench: .venv/.installed
-	$(BIN)/python -m benchmarks $(COHORT)
+	$(BIN)/python -m benchmarks $(DATA)
 
 judge: export AMENDPP_HOME = runs/judge
 judge: .venv/.installed
 	$(BIN)/amendpp import $(COHORT)/histories.parquet $(COHORT)/closed.parquet
 	$(BIN)/amendpp train-judge --labels $(COHORT)/labels.csv --output amendpp/labels/default_judge.json
 
-forecaster: export AMENDPP_HOME = runs/cohort
-forecaster: .venv/.installed
+cohort forecaster ablation: export AMENDPP_HOME = runs/cohort
+cohort: .venv/.installed
 	$(BIN)/amendpp import $(COHORT)/histories.parquet
 	$(BIN)/amendpp label
 	$(BIN)/amendpp build --labels $(COHORT)/labels.csv --splits $(COHORT)/splits.csv
+
+ablation: cohort
+	$(BIN)/python -m benchmarks.ablation $(DATA)
+
+forecaster: cohort
 	$(BIN)/amendpp train --refit --notes model_cards/cohort.md --output amendpp/risk/default_model
 	cp amendpp/risk/default_model/README.md model_cards/amendment-risk.md
+
+# FOLD=1 OUTPUT=runs/fold-1 trains and measures the same recipe on another fold.
+tagger: FOLD ?= 0
+tagger: OUTPUT ?= amendpp/entities/default_model
+tagger: runs/tagger/encoder/config.json
+	$(BIN)/amendpp entities train $(CHIA) $(FOLDS) --fold $(FOLD) --encoder runs/tagger/encoder --recipe spans \
+		--learning-rate 2.5e-4 --half --notes model_cards/chia.md --output $(OUTPUT)
+	cp amendpp/entities/default_model/README.md model_cards/eligibility-ner.md
+
+runs/tagger/encoder/config.json: | .venv/.installed
+	$(BIN)/amendpp entities adapt $(COHORT)/singles.parquet --without $(CHIA) --output runs/tagger/encoder \
+		--encoder sentence-transformers/all-MiniLM-L6-v2 --vocabulary-size 9000 --max-tokens 10000000 --learning-rate 6e-4
+
+ten-folds: COMPARE := entities cross-validate $(CHIA) $(FOLDS) --output runs/ten-folds --epochs 2 --batch-size 32
+ten-folds: TINY := --encoder google/bert_uncased_L-2_H-128_A-2 --learning-rate 1.5e-3
+ten-folds: .venv/.installed
+	$(BIN)/amendpp $(COMPARE) $(TINY)
+	$(BIN)/amendpp $(COMPARE) $(TINY) --add $(DATA)/entities/leaf.zip
+	$(BIN)/amendpp $(COMPARE) --encoder sentence-transformers/paraphrase-MiniLM-L3-v2 --learning-rate 5e-4
+	cp runs/ten-folds/tables.md docs/reproduction/entities.md
+
+space:
+	rm -rf build/space && mkdir -p build/space
+	git archive HEAD amendpp | tar -x -C build/space
+	cp examples/space/* build/space
+	$(PYTHON) -c "import tomllib; print(*tomllib.load(open('pyproject.toml', 'rb'))['project']['dependencies'], sep='\n')" \
+		> build/space/requirements.txt
 
 .venv/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -12,9 +12,11 @@ from amendpp.labels.labelling import CASCADE_CONFIDENCE
 from benchmarks.timing import seconds
 
 
-def run(cohort: Path, device: str) -> None:
+def run(data: Path, device: str) -> None:
     """The cohort's edited pairs, and then the same pairs joined ten to a text."""
-    copies = pq.read_table(cohort / "histories.parquet").to_pandas().groupby("nct_id")["eligibility_criteria"]
+    copies = (
+        pq.read_table(data / "registry" / "histories.parquet").to_pandas().groupby("nct_id")["eligibility_criteria"]
+    )
     pairs = [(old, new) for old, new in zip(copies.first(), copies.last(), strict=True) if old.split() != new.split()]
     joined = [
         tuple("\n\n".join(texts) for texts in zip(*pairs[at : at + 10], strict=True)) for at in range(0, len(pairs), 10)

@@ -1,30 +1,28 @@
 """`import`, `label` and `build` at the paper's size and at a tenth of it."""
 
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from benchmarks.timing import python
+
 SIZES = (16_200, 162_000)
 
 
-def run(cohort: Path, device: str) -> None:
+def run(data: Path, device: str) -> None:
     """Time for each trial and peak memory of each command, on the cohort replicated under new ids."""
     per_trial: dict[str, list[float]] = {}
     for size in SIZES:
         with tempfile.TemporaryDirectory() as folder:
             table = Path(folder, "histories.parquet")
-            _replicate(cohort / "histories.parquet", size, table)
+            _replicate(data / "registry" / "histories.parquet", size, table)
             for arguments in (["import", str(table)], ["label"], ["build"]):
-                elapsed, peak = _measure(arguments, folder)
+                elapsed, peak, _ = python("-m", "amendpp", *arguments, home=folder)
                 per_trial.setdefault(arguments[0], []).append(elapsed / size)
-                print(f"{size:,} trials, {arguments[0]}: {elapsed:.0f} s, {peak / 2**20:,.0f} MB", flush=True)
+                print(f"{size:,} trials, {arguments[0]}: {elapsed:.0f} s, {peak:,.0f} MB", flush=True)
     for command, (small, large) in per_trial.items():
         print(f"{command}: a trial takes {large / small:.2f} times as long at full size")
 
@@ -39,13 +37,3 @@ def _replicate(source: Path, size: int, target: Path) -> None:
             kept = number * 7919 % trials < size - start
             ids = pa.array([f"NCT{start + own:08}" for own in number], table.schema.field("nct_id").type)
             writer.write_table(table.set_column(0, "nct_id", ids).filter(kept))
-
-
-def _measure(arguments: list[str], home: str) -> tuple[float, int]:
-    start = time.perf_counter()
-    command = [sys.executable, "-m", "amendpp", *arguments]
-    process = subprocess.Popen(command, env=os.environ | {"AMENDPP_HOME": home}, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"amendpp {arguments[0]} failed")
-    return time.perf_counter() - start, usage.ru_maxrss * 1024

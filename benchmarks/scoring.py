@@ -12,9 +12,9 @@ from amendpp.modeling.encoders import load_encoder
 from benchmarks.timing import ENCODER, sample_texts, seconds
 
 
-def run(cohort: Path, device: str) -> None:
+def run(data: Path, device: str) -> None:
     """Both read the raw text cut at 512 tokens, so that their risks can be compared. The head is untrained."""
-    texts = sample_texts(cohort, 48 if device == "cpu" else 2048)
+    texts = sample_texts(data, 48 if device == "cpu" else 2048)
     set_seed(0)
     model, tokenizer = load_encoder(AutoModelForSequenceClassification, ENCODER)
     stock = pipeline("text-classification", model=model, tokenizer=tokenizer, device=device, truncation=True)

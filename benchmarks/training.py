@@ -28,9 +28,14 @@ from benchmarks.timing import ENCODER, seconds
 _BATCH = 8
 
 
-def run(cohort: Path, device: str) -> None:
+def run(data: Path, device: str) -> None:
     """Real tokens a second, and the loss on held-out rows after the same steps."""
-    copies = pq.read_table(cohort / "histories.parquet").to_pandas().groupby("nct_id")["eligibility_criteria"].agg(list)
+    copies = (
+        pq.read_table(data / "registry" / "histories.parquet")
+        .to_pandas()
+        .groupby("nct_id")["eligibility_criteria"]
+        .agg(list)
+    )
     count = 48 if device == "cpu" else 2048
     trials = Dataset.from_list(
         [{"versions": [{"eligibility_criteria": text} for text in (own[0], own[-1])]} for own in copies]
@@ -56,7 +61,8 @@ def run(cohort: Path, device: str) -> None:
             print(f"{task.__name__[1:]}, {side}, {precision}: {rate:,.0f} tokens/s, {ratios}{note}", flush=True)
 
 
-def _stock(model: Any, rows: Dataset, folder: Path, arguments: dict[str, Any], **options: Any) -> Any:
+def stock_trainer(model: Any, rows: Dataset, folder: Path, arguments: dict[str, Any], **options: Any) -> Any:
+    """A stock Trainer for one epoch in batches of eight, as a context."""
     settings = {
         "num_train_epochs": 1,
         "warmup_steps": 0.06,
@@ -78,7 +84,7 @@ def _pretrain(
             model, train, collator, Schedule(epochs=1, batch_size=_BATCH), folder, arguments=arguments
         )
     else:
-        context = _stock(model, train, folder, arguments, data_collator=collator)
+        context = stock_trainer(model, train, folder, arguments, data_collator=collator)
     with context as trainer:
         elapsed = seconds(trainer.train)
     same_masks, total, targets = CAMLMDataCollator(tokenizer, 0.15, 0.15, seed=0), 0.0, 0
@@ -100,6 +106,6 @@ def _fine_tune(side: str, train: Dataset, _: Dataset, folder: Path, arguments: d
         context = classifier_trainer(model, rows, None, tokenizer.pad_token_id, schedule, folder, arguments=arguments)
     else:
         rows = Dataset.from_dict({"input_ids": ids, "labels": labels})
-        context = _stock(model, rows, folder, arguments, processing_class=tokenizer)
+        context = stock_trainer(model, rows, folder, arguments, processing_class=tokenizer)
     with context as trainer:
         return seconds(trainer.train), ""

@@ -17,6 +17,12 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 DEMO = ROOT / "amendpp" / "dataset" / "demo"
 DRAFT = "Inclusion criteria:\n- Age 18 to 65 years\n- Type 2 diabetes\nExclusion criteria:\n- Pregnancy"
+MARKUP = [
+    "<script>alert(1)</script> or <img src=x onerror=alert(2)> allergy",
+    "=SUM(A1:A9) is the score",
+    "Dose of ${alert(3)} or {{7*7}} or `x` @children [bold]mg[/bold]",
+]
+"""Criteria that a page, a template, a spreadsheet or a terminal might obey."""
 SECTIONS = {
     "Inclusion Criteria:": [
         "Age 18 to 65 years",

@@ -49,8 +49,12 @@ def write_batch(
     inputs: list[str],
     *,
     alone: bool,
+    also: Callable[[Results], None] | None = None,
 ) -> None:
-    """Write what `run` gives for each draft. The error of a lone draft is raised; others stand in the output."""
+    """Write what `run` gives for each draft, and pass it all to `also`.
+
+    The error of a lone draft is raised. Among several, it stands in the output.
+    """
     from amendpp.modeling.sharding import is_main_process, sharded
     from amendpp.records.writing import write_jsonl
 
@@ -69,6 +73,8 @@ def write_batch(
     with open_output(output, inputs) as stream:
         if alone and "error" in (results := list(results))[0]:
             raise InputError(f"{results[0]['id']}: {results[0]['error']}")
+        if also:
+            also(results := list(results))
         {Rows.TABLE: views.table, Rows.JSONL: write_jsonl, Rows.CSV: views.csv}[format](counted(), stream)
     if failed:
         say(f"error: {failed:,} of the inputs could not be scored; the output gives the cause for each")

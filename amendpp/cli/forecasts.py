@@ -1,21 +1,32 @@
 """Forecasts, written for people or for programs."""
 
-from collections import Counter
+from collections.abc import Iterator
 from itertools import groupby
-from typing import TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 from amendpp.cli.batches import Results
-from amendpp.cli.output import console, printable
+from amendpp.cli.output import console, printable, word_diff
 from amendpp.records.writing import write_csv as write_rows
+from amendpp.report import wording
+
+if TYPE_CHECKING:
+    from rich.console import Console
 
 _BAR = 40
-_CAVEAT = "The risk is an association, not advice. Many criteria keep patients safe."
 
 
 def write_csv(results: Results, stream: TextIO) -> None:
-    """One row to a trial, with the number of its criteria."""
-    rows = (result | {"criteria": len(result["criteria"])} if "criteria" in result else result for result in results)
-    write_rows(rows, ("id", "label", "score", "risk", "base_rate", "criteria", "error"), stream)
+    """One row to a trial, with the number of its criteria and the one most likely to be edited."""
+
+    def rows() -> Iterator[dict[str, Any]]:
+        for result in results:
+            criteria = result.get("criteria", [])
+            top = [criteria[at] for at in wording.likeliest(criteria, 1)]
+            likeliest = {"likeliest_criterion": top[0]["text"], "its_risk": top[0]["risk"]} if top else {}
+            yield result | {"criteria": len(criteria) or None} | likeliest
+
+    columns = "id label score risk base_rate addition_risk criteria likeliest_criterion its_risk error"
+    write_rows(rows(), columns.split(), stream)
 
 
 def write_listing(results: Results, stream: TextIO) -> None:
@@ -31,35 +42,73 @@ def write_listing(results: Results, stream: TextIO) -> None:
 
 
 def write_report(results: Results, stream: TextIO) -> None:
-    """A trial's risk beside the base rate, then its criteria as they were read."""
-    from rich.table import Table
-    from rich.text import Text
-
+    """Each explained forecast: the risk beside the base rate, the criteria, and the evidence on the likeliest."""
     screen = console(stream)
     for result in results:
-        risk, base = result["risk"], result["base_rate"]
         screen.print(printable(result["id"]), style="bold")
-        screen.print(f"Risk of a substantive amendment over the trial's life: {risk / base:.1f} times the base rate\n")
-        for name, value, style in (("This draft", risk, "red" if risk > base else "green"), ("Base rate", base, "")):
-            bar = "█" * round(value * _BAR)
-            screen.print(
-                Text.assemble(
-                    f"  {name:<10} ", (f"{value:>4.0%} ", "bold"), (bar, style), ("░" * (_BAR - len(bar)), "dim")
-                )
-            )
+        if "error" in result:
+            screen.print(printable(f"error: {result['error']}") + "\n")
+            continue
+        _print_risk(screen, result)
+        _print_criteria(screen, result["criteria"])
+        _print_evidence(screen, result["criteria"])
+        screen.print(f"\n{wording.CAVEAT}\n", style="dim")
 
-        numbers: Counter[str] = Counter()
-        for section, criteria in groupby(result["criteria"], key=lambda criterion: criterion["section"]):
-            screen.print(f"\n{section.title()} criteria", style="bold")
-            table = Table.grid(padding=(0, 1))
-            table.add_column(justify="right", style="dim", min_width=4)
-            table.add_column(overflow="fold")
-            for criterion in criteria:
-                depth = criterion["depth"]
-                numbers[section] += not depth
-                table.add_row(
-                    "" if depth else f"{numbers[section]}.",
-                    "  " * (depth - 1) + "- " * bool(depth) + printable(criterion["text"]),
-                )
-            screen.print(table)
-        screen.print(f"\n{_CAVEAT}", style="dim")
+
+def _print_risk(screen: "Console", result: dict[str, Any]) -> None:
+    from rich.text import Text
+
+    risk, base = result["risk"], result["base_rate"]
+    if "found_under" in result:
+        screen.print(printable(f"Read from {result['found_under']}"), style="dim")
+    screen.print(f"Risk of a substantive amendment over the trial's life: {risk / base:.1f} times the base rate\n")
+    for name, value, style in (("This draft", risk, "red" if risk > base else "green"), ("Base rate", base, "")):
+        bar = "█" * round(value * _BAR)
+        rest = "░" * (_BAR - len(bar))
+        screen.print(Text.assemble(f"  {name:<10} ", (f"{value:>4.0%} ", "bold"), (bar, style), (rest, "dim")))
+    lines = [
+        *map(wording.describe_group, result["comparable"]),
+        *(wording.describe_reasons(result["reasons"], raising=raising) for raising in (True, False)),
+        ""
+        if result["addition_risk"] is None
+        else f"The chance of an added criterion is {result['addition_risk']:.0%}.",
+    ]
+    screen.print("", *map(printable, filter(None, lines)), sep="\n")
+
+
+def _print_criteria(screen: "Console", criteria: list[dict[str, Any]]) -> None:
+    from rich.table import Table
+
+    top = wording.likeliest(criteria)
+    rows = enumerate(zip(criteria, wording.numbered(criteria), strict=True))
+    for section, own in groupby(rows, key=lambda row: row[1][0]["section"]):
+        screen.print(f"\n{section.title()} criteria{', with the risk of an edit' * bool(top)}", style="bold")
+        table = Table.grid(padding=(0, 1))
+        table.add_column(justify="right", min_width=5 * bool(top))
+        table.add_column(justify="right", style="dim", min_width=4)
+        table.add_column(overflow="fold")
+        for at, (criterion, number) in own:
+            depth = criterion["depth"]
+            table.add_row(
+                f"{criterion['risk']:.0%}" if top else "",
+                "" if depth else f"{number}.",
+                "  " * (depth - 1) + "- " * bool(depth) + printable(criterion["text"]),
+                style="yellow" if at in top else None,
+            )
+        screen.print(table)
+
+
+def _print_evidence(screen: "Console", criteria: list[dict[str, Any]]) -> None:
+    from rich.padding import Padding
+    from rich.text import Text
+
+    for rank, at in enumerate(wording.likeliest(criteria)):
+        criterion = criteria[at]
+        screen.print("" if rank else "\nMost likely to be edited", style="bold")
+        screen.print(Padding(Text(printable(criterion["text"]), "yellow"), (0, 0, 0, 2), expand=False))
+        told = (wording.describe_reasons(criterion["reasons"], raising=True), wording.describe_history(criterion))
+        lines = [Text(printable(line)) for line in told if line] + [
+            Text(printable(f"{own['nct_id']} {own['fate']}: ")) + word_diff(own["before"], own["after"])
+            for own in criterion.get("precedents", ())
+        ]
+        screen.print(Padding(Text("\n").join(lines), (0, 0, 0, 4), expand=False))

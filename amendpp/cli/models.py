@@ -101,5 +101,5 @@ def _print_metrics(title: str, evaluation: "Evaluation") -> None:
     screen = console()
     screen.print(f"{title}: {evaluation.trials:,} trials, {evaluation.amended:,} amended (95% intervals)", style="bold")
     for key, estimate in evaluation.metrics.items():
-        screen.print(f"  {NAMES[key]:<44}{estimate}")
+        screen.print(f"  {NAMES[key]:<46}{estimate}")
     screen.print()

@@ -8,12 +8,14 @@ from typer import Argument, Option
 from amendpp.cli.output import Rows
 
 Inputs = Annotated[
-    list[str], Argument(help="Text files, tables, registry records, folders or NCT ids; - reads standard input.")
+    list[str],
+    Argument(help="Word, PDF or text files, tables, registry records, folders or NCT ids; - reads standard input."),
 ]
 BatchFormat = Annotated[
     Rows | None, Option(help="By default a table, or what the extension of --output says.", case_sensitive=False)
 ]
 Output = Annotated[Path | None, Option("--output", "-o", dir_okay=False, help="Write to this file.")]
+Html = Annotated[Path | None, Option(dir_okay=False, help="Also write a page to read or print.")]
 Notes = Annotated[Path | None, Option(help="Markdown on the data's origin and limits, for the card.")]
 BaseUrl = Annotated[str | None, Option(help="In place of https://clinicaltrials.gov.")]
 Model = Annotated[str | None, Option(help="A checkpoint folder or Hub repository, in place of the bundled model.")]

@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 from amendpp.errors import InputError
 from amendpp.files import replacing
 
 if TYPE_CHECKING:
     from rich.console import Console
+    from rich.text import Text
 
     from amendpp.records.sources import Source
 
@@ -58,7 +59,18 @@ def console(stream: TextIO | None = None) -> "Console":
     return Console(file=stream or sys.stdout, markup=False, emoji=False, highlight=False)
 
 
-def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str | float]]) -> None:
+def word_diff(old_text: str | None, new_text: str | None) -> "Text":
+    """Marked as by `git diff --word-diff`, so that it also reads without colour."""
+    from rich.text import Text
+
+    from amendpp.report import wording
+
+    marks = {"removed": ("[-{}-]", "red"), "added": ("{{+{}+}}", "green"), "kept": ("{}", "")}
+    runs = ((printable(words), *marks[kind]) for kind, words in wording.word_diff(old_text, new_text))
+    return Text(" ").join(Text(mark.format(words), style) for words, mark, style in runs)
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Print rows of a name and its figures."""
     from rich.table import Column, Table
 
@@ -78,7 +90,7 @@ def open_output(path: Path | None, inputs: list[str]) -> Iterator[TextIO]:
         yield sys.stdout
         return
     if path.exists() and any(Path(name).exists() and path.samefile(name) for name in inputs):
-        raise InputError(f"{path} is an input, and would be overwritten; choose another --output")
+        raise InputError(f"{path} is an input, and would be overwritten; choose another name")
     with (
         replacing(path) as scratch,
         scratch.open("w", encoding="utf-8", errors="backslashreplace", newline="") as stream,

@@ -1,12 +1,17 @@
 """`amendpp predict`."""
 
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
 from amendpp.cli import options
-from amendpp.cli.batches import Views, format_of, read_batch, write_batch
-from amendpp.cli.output import quiet_libraries
+from amendpp.cli.batches import Results, Views, format_of, read_batch, write_batch
+from amendpp.cli.output import Rows, open_output, quiet_libraries
+from amendpp.errors import InputError
 
 
 def _metadata(*names: str, help: str) -> Any:
@@ -18,6 +23,10 @@ def predict(
     model: options.Model = None,
     format: options.BatchFormat = None,
     output: options.Output = None,
+    html: options.Html = None,
+    explain: Annotated[
+        bool, Option("--explain", help="Add all the evidence: reasons, precedents and entities.")
+    ] = False,
     device: options.Device = None,
     base_url: options.BaseUrl = None,
     title: Annotated[str | None, _metadata("--title", "--brief-title", help="The trial's short title.")] = None,
@@ -46,7 +55,12 @@ def predict(
         }
     )
     chosen = format or format_of(output)
+    if explain and chosen is Rows.CSV:
+        raise InputError("the evidence does not fit a CSV file: use --format jsonl, or --html")
+    if html and output and html.resolve() == output.resolve():
+        raise InputError("--html and --output name the same file")
     drafts, alone = read_batch(inputs, base_url)
+    drafts = (with_metadata(draft, metadata) for draft in (_one_page(drafts) if html else drafts))
 
     from amendpp.cli import forecasts
     from amendpp.modeling.sharding import processes
@@ -54,6 +68,26 @@ def predict(
 
     quiet_libraries()
     classifier = AmendmentClassifier.from_pretrained(model, device=device or processes().device)
-    views = Views(forecasts.write_report if alone else forecasts.write_listing, forecasts.write_csv)
-    drafts = (with_metadata(draft, metadata) for draft in drafts)
-    write_batch(classifier, drafts, views, chosen, output, inputs, alone=alone)
+    run: Any = partial(classifier, explain=alone and chosen is Rows.TABLE)
+    if html or explain:
+        from amendpp.report.advisor import Advisor
+
+        run = Advisor(classifier)
+    views = Views(forecasts.write_report if alone or explain else forecasts.write_listing, forecasts.write_csv)
+    also = partial(_write_page, html, inputs) if html else None
+    write_batch(run, drafts, views, chosen, output, inputs, alone=alone, also=also)
+
+
+def _one_page(drafts: Iterator[Any]) -> list[Any]:
+    from amendpp.report.pages import MAX_DRAFTS
+
+    if len(listed := list(islice(drafts, MAX_DRAFTS + 1))) > MAX_DRAFTS:
+        raise InputError(f"a page holds {MAX_DRAFTS} drafts at most; for more, use --output with .csv or .jsonl")
+    return listed
+
+
+def _write_page(path: Path, inputs: list[str], results: Results) -> None:
+    from amendpp.report.pages import forecast_page
+
+    with open_output(path, inputs) as stream:
+        stream.write(forecast_page(list(results)))

@@ -16,6 +16,11 @@ class Passage(NamedTuple):
     starts: Sequence[int]
     ends: Sequence[int]
 
+    @classmethod
+    def at(cls, start: int, text: str) -> "Passage":
+        """A text that stands at `start` just as it reads."""
+        return cls(text, range(start, start + len(text)), range(start + 1, start + len(text) + 1))
+
 
 def passages(text: str) -> list[Passage]:
     """The criteria of `text`, and the headings that say more than their section's name."""
@@ -23,7 +28,7 @@ def passages(text: str) -> list[Passage]:
     for criterion in criteria_of(outline(text), with_headings=True):
         start, end = criterion.start, criterion.end
         if criterion.text == text[start:end]:
-            found.append(Passage(criterion.text, range(start, end), range(start + 1, end + 1)))
+            found.append(Passage.at(start, criterion.text))
         else:
             view = view or find_lines(text).view
             found.append(_cleaned(view, start, end))

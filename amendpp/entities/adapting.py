@@ -94,7 +94,7 @@ def _distinct_criteria(texts: StrPath, without: set[str]) -> Iterator[list[str]]
 def _windows(trials: Iterable[list[str]], reader: Reader, max_tokens: int | None) -> Iterator[list[int]]:
     tokens = 0
     for criteria in trials:
-        for window in reader.read([Passage(text, range(len(text)), range(1, len(text) + 1)) for text in criteria]):
+        for window in reader.read([Passage.at(0, text) for text in criteria]):
             tokens += len(window)
             yield window.ids
         if max_tokens and tokens >= max_tokens:

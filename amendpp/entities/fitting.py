@@ -20,7 +20,7 @@ from amendpp.entities.tagger import Tagger
 from amendpp.errors import InputError
 from amendpp.files import StrPath
 from amendpp.modeling.checkpoints import public_name, record, recorded
-from amendpp.modeling.encoders import load_encoder, window_length
+from amendpp.modeling.encoders import load_encoder, settings_of, window_length
 from amendpp.modeling.trainer import NO_DROPOUT, make_trainer, run_trainer, speed_settings, workspace_for
 
 
@@ -87,10 +87,7 @@ def _untrained(checkpoint: str, types: Sequence[str], recipe: Recipe) -> tuple[A
     if not recipe.spans:
         return load_encoder(AutoModelForTokenClassification, checkpoint, **settings, **labels)
     encoder, tokenizer = load_encoder(AutoModel, checkpoint, **settings)
-    described = {
-        name: value for name, value in encoder.config.to_dict().items() if name not in ("_name_or_path", "amendpp")
-    }
-    model = SpanTagger(SpanTaggerConfig(encoder=described, **labels))
+    model = SpanTagger(SpanTaggerConfig(encoder=settings_of(encoder), **labels))
     model.encoder.load_state_dict(encoder.state_dict(), strict=False)  # all but the pooler
     model.classifier.bias.data[0] = 6.0  # nearly every span is no entity
     record(model.config, **recorded(encoder.config) | {"trained_on": ()})

@@ -88,7 +88,7 @@ class Reader:
                 ids,
                 [starts[first] for first in firsts],
                 [ends[max(first, end - 1)] for first, (_, end) in zip(firsts, offsets, strict=True)],
-                [_opens(text, first) and first != before for before, first in pairwise([None, *firsts])],
+                [_opens(text, first) and first != before for before, first in pairwise([-1, *firsts])],
             )
 
     def _parts(self, tokens: Window) -> Iterable[slice]:

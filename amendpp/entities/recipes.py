@@ -57,7 +57,7 @@ class Recipe(Schedule):
 
 RECIPES = {
     "paper": Recipe(epochs=10, learning_rate=5e-5, batch_size=8, save_steps=1000),
-    "spans": Recipe(epochs=10, learning_rate=1e-4, batch_size=6, save_steps=1000, spans=True, context=96, masking=0.12),
+    "spans": Recipe(epochs=10, learning_rate=1e-4, batch_size=8, save_steps=1000, spans=True, context=96, masking=0.12),
 }
 """The first is the paper's Table 3. Adam's epsilon is 1e-8 in both."""
 

@@ -4,8 +4,10 @@ from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
-from transformers import AutoConfig, AutoModel, AutoModelForTokenClassification, PreTrainedConfig, PreTrainedModel
+from transformers import AutoConfig, AutoModelForTokenClassification, PreTrainedConfig, PreTrainedModel
 from transformers.modeling_outputs import TokenClassifierOutput
+
+from amendpp.modeling.encoders import encoder_from
 
 
 class SpanTaggerConfig(PreTrainedConfig):
@@ -30,8 +32,7 @@ class SpanTagger(PreTrainedModel):
 
     def __init__(self, config: SpanTaggerConfig) -> None:
         super().__init__(config)
-        settings = {name: value for name, value in (config.encoder or {}).items() if name != "dtype"}
-        self.encoder = AutoModel.from_config(AutoConfig.for_model(**settings))
+        self.encoder = encoder_from(config.encoder)
         if getattr(self.encoder, "pooler", None) is not None:
             self.encoder.pooler = None
         width = self.encoder.config.hidden_size

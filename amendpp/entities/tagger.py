@@ -1,13 +1,17 @@
 """A trained model with its tokenizer: texts in, entities out."""
 
+from bisect import bisect
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import Any
 
 import torch
 
+from amendpp.criteria.passages import Passage
 from amendpp.entities.heads import Found, SpanHead, TagHead
 from amendpp.entities.reading import Reader, Window
 from amendpp.entities.span_model import SpanTagger
+from amendpp.entities.spans import Span
 from amendpp.errors import InputError
 from amendpp.modeling.checkpoints import recorded
 from amendpp.modeling.encoders import window_length
@@ -42,6 +46,16 @@ class Tagger:
             for owner, entities in zip(owners, self.head.decode(own, inputs, self.model(**inputs).logits), strict=True):
                 found[owner] += entities
         return found
+
+    def tag_criteria(self, texts: Sequence[str]) -> list[list[Span]]:
+        """The flat entities of a trial's criteria that are already parsed, with offsets into each one's own text."""
+        starts = list(accumulate(map(len, texts), initial=0))
+        windows = self.read.read([Passage.at(start, text) for start, text in zip(starts, texts, strict=False)])
+        spans: list[list[Span]] = [[] for _ in texts]
+        for found in self.choose(self.candidates([windows])[0]):
+            own = bisect(starts, found.span.start) - 1
+            spans[own].append(Span(found.span.start - starts[own], found.span.end - starts[own], found.span.type))
+        return spans
 
     def choose(self, candidates: Iterable[Found], *, nested: bool = False) -> list[Found]:
         """The entities that pass the threshold, in the text's order, each followed if asked by those within it."""

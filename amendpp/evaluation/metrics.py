@@ -28,8 +28,10 @@ NAMES = {
     "calibration_error": "Calibration error",
     "lifetime_brier": "Brier score, followed beyond 4 years",
     "lifetime_calibration_error": "Calibration error, followed beyond 4 years",
+    "criterion_auroc": "Criteria: AUROC within an amended trial",
+    "criterion_calibration_error": "Criteria: calibration error, beyond 4 years",
 }
-_CALIBRATION_BINS = 5
+CALIBRATION_BINS = 5
 _BLOCK_CELLS = 2**18
 
 
@@ -40,6 +42,12 @@ class Estimate(NamedTuple):
     low: float
     high: float
     std: float
+
+    @classmethod
+    def of(cls, value: float, resampled: Array) -> "Estimate":
+        """A value with the spread of its resamples."""
+        low, high = np.nanpercentile(resampled, (2.5, 97.5))
+        return cls(float(value), float(low), float(high), float(np.nanstd(resampled)))
 
     def __str__(self) -> str:
         return f"{self.value:.3f} ({self.low:.3f} to {self.high:.3f})"
@@ -88,9 +96,7 @@ def score(
     estimates = {}
     for name, (value,) in point.items():
         if np.isfinite(value):
-            values = np.concatenate([metrics[name] for metrics in drawn or [point]])
-            low, high = np.nanpercentile(values, (2.5, 97.5))
-            estimates[name] = Estimate(float(value), float(low), float(high), float(np.nanstd(values)))
+            estimates[name] = Estimate.of(value, np.concatenate([metrics[name] for metrics in drawn or [point]]))
     return estimates
 
 
@@ -99,7 +105,7 @@ def calibration_bins(labels: ArrayLike, risks: ArrayLike) -> list[dict[str, floa
     label, risk = np.asarray(labels, dtype=float), np.asarray(risks, dtype=float)
     return [
         {"trials": len(rows), "risk": float(risk[rows].mean()), "rate": float(label[rows].mean())}
-        for rows in np.array_split(np.argsort(risk, kind="stable"), _CALIBRATION_BINS)
+        for rows in np.array_split(np.argsort(risk, kind="stable"), CALIBRATION_BINS)
         if len(rows)
     ]
 
@@ -149,5 +155,5 @@ def _ranked_pairs(positive: Array, negative: Array) -> tuple[Array, Array]:
 
 def _calibration(label: Array, risk: Array, weights: Array) -> dict[str, Array]:
     error, total = risk - label, weights.sum(axis=1)
-    gaps = [weights[:, rows] @ error[rows] for rows in np.array_split(np.arange(len(risk)), _CALIBRATION_BINS)]
+    gaps = [weights[:, rows] @ error[rows] for rows in np.array_split(np.arange(len(risk)), CALIBRATION_BINS)]
     return {"brier": weights @ error**2 / total, "calibration_error": np.abs(gaps).sum(axis=0) / total}

@@ -1,5 +1,6 @@
 """Score a checkpoint on a split that it has not seen."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -11,10 +12,12 @@ from amendpp.dataset.loading import load
 from amendpp.errors import InputError
 from amendpp.evaluation import Estimate, calibration_bins, score
 from amendpp.evaluation.metrics import BAND_EDGES, require_both_classes
+from amendpp.evaluation.ranking import score_criteria
 from amendpp.files import StrPath
 from amendpp.modeling.checkpoints import check_unseen
 from amendpp.modeling.sharding import processes, sharded
 from amendpp.records.types import TRIAL_FIELDS
+from amendpp.risk.fates import Fates
 from amendpp.risk.pipeline import AmendmentClassifier
 
 
@@ -27,12 +30,20 @@ class Evaluation(NamedTuple):
     calibration: list[dict[str, float]]
 
     @classmethod
-    def of(cls, rows: Dataset, risks: ArrayLike, *, resamples: int = 1000) -> "Evaluation":
-        """Score `risks` against the labels of `rows`."""
+    def of(
+        cls, rows: Dataset, risks: ArrayLike, criterion_risks: Sequence[Any] = (), *, resamples: int = 1000
+    ) -> "Evaluation":
+        """Score `risks` against the labels of `rows`, and any `criterion_risks` against their edits."""
         labels, days = np.array(rows["label"][:]), np.array(rows["follow_up_days"][:])
         long = days > BAND_EDGES[-1]
         bins = calibration_bins(labels[long], np.asarray(risks)[long])
-        return cls(len(labels), int(labels.sum()), score(labels, risks, days, resamples=resamples), bins)
+        metrics = score(labels, risks, days, resamples=resamples)
+        if len(criterion_risks):
+            edited = [
+                Fates.of(row).edited for row in rows.select_columns(["eligibility_criteria", "label", "versions"])
+            ]
+            metrics |= score_criteria(edited, criterion_risks, long, resamples=resamples)
+        return cls(len(labels), int(labels.sum()), metrics, bins)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, for JSON."""
@@ -60,16 +71,23 @@ def evaluate(
         if isinstance(model, AmendmentClassifier)
         else AmendmentClassifier.from_pretrained(model, device=processes().device)
     )
-    return Evaluation.of(rows, held_out_risks(classifier, rows, text_only=text_only), resamples=resamples)
+    return Evaluation.of(rows, *held_out_risks(classifier, rows, text_only=text_only), resamples=resamples)
 
 
-def held_out_risks(classifier: AmendmentClassifier, rows: Dataset, *, text_only: bool = False) -> list[float]:
-    """The risk of every row. Placeholder texts are scored too, so that all models face the same trials."""
+def held_out_risks(
+    classifier: AmendmentClassifier, rows: Dataset, *, text_only: bool = False
+) -> tuple[list[float], list[list[float]]]:
+    """The risk of every row and, if the model gives them, of its criteria.
+
+    Placeholder texts are scored too, so that all models face the same trials.
+    """
     check_unseen(classifier.model.config, rows["nct_id"][:])
     columns = ["nct_id", "eligibility_criteria"] if text_only else list(TRIAL_FIELDS)
-    risks = []
+    risks, criterion_risks = [], []
     for result in sharded(partial(classifier, screen=False), rows.select_columns(columns)):
         if "error" in result:
             raise InputError(f"{result['id']}: {result['error']}")
         risks.append(result["risk"])
-    return risks
+        if result["addition_risk"] is not None:
+            criterion_risks.append([criterion["risk"] for criterion in result["criteria"]])
+    return risks, criterion_risks

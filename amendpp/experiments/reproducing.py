@@ -133,7 +133,7 @@ class _Study:
             model, tokenizer = fit_encoder(recipe, self.data[run.config], folder)
             classifier = AmendmentClassifier(model, tokenizer=tokenizer, device=processes().device)
             risks = (
-                held_out_risks(classifier, self.test)
+                held_out_risks(classifier, self.test)[0]
                 if run.kind == "fine-tuned"
                 else frozen_risks(classifier.scorer, self.test)
             )

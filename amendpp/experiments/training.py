@@ -10,11 +10,13 @@ from amendpp.errors import InputError
 from amendpp.experiments.card import forecaster_card
 from amendpp.experiments.evaluating import Evaluation, held_out_risks
 from amendpp.files import StrPath
-from amendpp.modeling.checkpoints import check_output, save
+from amendpp.modeling.checkpoints import check_output, record, save
 from amendpp.modeling.sharding import processes
 from amendpp.modeling.trainer import Schedule, clear_workspaces
 from amendpp.records.sources import Source
+from amendpp.risk.censoring import Outcomes
 from amendpp.risk.encoder_fitting import EncoderRecipe, fit_encoder
+from amendpp.risk.evidence import gather_evidence
 from amendpp.risk.fitting import fit_linear
 from amendpp.risk.pipeline import AmendmentClassifier
 
@@ -53,10 +55,10 @@ def train(
     rows = concatenate_datasets([splits[name] for name in ("train", "validation") if name in splits])
     if kind == "linear":
         tokenizer = None
-        model, text_risks, metadata_risks = fit_linear(rows, seed=seed)
+        model, text_risks, metadata_risks, chances = fit_linear(rows, seed=seed)
         evaluations = {
-            "Cross-validated": Evaluation.of(rows, metadata_risks),
-            "Cross-validated, text alone": Evaluation.of(rows, text_risks),
+            name: Evaluation.of(rows, risks, [risk * own for risk, own in zip(risks, chances, strict=True)])
+            for name, risks in {"Cross-validated": metadata_risks, "Cross-validated, text alone": text_risks}.items()
         }
     else:
         steps = {name: options.pop(name) for name in Schedule.__dataclass_fields__ if name in options}
@@ -65,11 +67,12 @@ def train(
         evaluations = {}
     if (test := splits.get("test")) and len(test.unique("label")) > 1:
         classifier = AmendmentClassifier(model, tokenizer=tokenizer, device=processes().device)
-        evaluations["Test"] = Evaluation.of(test, held_out_risks(classifier, test))
-        evaluations["Test, text alone"] = Evaluation.of(test, held_out_risks(classifier, test, text_only=True))
+        evaluations["Test"] = Evaluation.of(test, *held_out_risks(classifier, test))
+        evaluations["Test, text alone"] = Evaluation.of(test, *held_out_risks(classifier, test, text_only=True))
     if test and refit:
         rows = concatenate_datasets([rows, test])
         model = fit_linear(rows, seed=seed).model
+    record(model.config, trained_on=(), evidence=gather_evidence(rows, Outcomes.of(rows).long_followed))
     card = forecaster_card(model, rows, evaluations, config=config, refit=refit, notes=provenance)
     save([model] if tokenizer is None else [model, tokenizer], card, folder)
     clear_workspaces(folder)

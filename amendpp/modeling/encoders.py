@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import torch
-from transformers import AutoConfig, AutoTokenizer
+from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from amendpp.errors import InputError, shorten
 from amendpp.files import StrPath
@@ -38,6 +38,17 @@ def _loading(name: StrPath) -> Iterator[None]:
         yield
     except (OSError, RuntimeError, ValueError) as error:
         raise InputError(f"cannot load the encoder {str(name)!r}: {shorten(error, 200)}") from None
+
+
+def settings_of(encoder: Any) -> dict[str, Any]:
+    """An encoder's config as plain values, for the config of a model that holds it. No path is among them."""
+    left_out = ("_name_or_path", "amendpp", "dtype")
+    return {name: value for name, value in encoder.config.to_dict().items() if name not in left_out}
+
+
+def encoder_from(settings: dict[str, Any] | None) -> Any:
+    """An untrained encoder, from its `settings_of`."""
+    return AutoModel.from_config(AutoConfig.for_model(**settings or {}))
 
 
 def window_length(config: Any, tokenizer: Any, asked: int | None) -> int:

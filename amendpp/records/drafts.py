@@ -1,4 +1,4 @@
-"""Drafts to forecast, from text files, tables and folders of them."""
+"""Drafts to forecast, from text files, protocols, tables and folders of them."""
 
 import datetime
 from collections.abc import Iterable, Iterator
@@ -9,13 +9,13 @@ from typing import Any
 from amendpp.criteria import parse_criteria
 from amendpp.errors import InputError
 from amendpp.files import StrPath
-from amendpp.records import aact, formats, values
+from amendpp.records import aact, formats, protocols, values
 from amendpp.records.sources import Source
 from amendpp.records.tables import Row
 from amendpp.records.types import Trial, Version
 
 _TEXT_SUFFIXES = (".txt", ".text", ".md", ".html", ".htm")
-_DOCUMENT_SUFFIXES = (".doc", ".docx", ".odt", ".pdf", ".rtf")
+_UNREADABLE_SUFFIXES = (".doc", ".odt", ".rtf")
 
 
 class UnreadableDraftError(InputError):
@@ -47,8 +47,11 @@ def read_drafts(path: Source | StrPath) -> Iterator[Draft]:
 
 
 def _file_drafts(source: Source, name: str) -> Iterable[Draft]:
-    if source.suffix in _DOCUMENT_SUFFIXES:
-        raise InputError(f"{source.name}: {source.suffix} files cannot be read; save the criteria as plain text")
+    if source.suffix in _UNREADABLE_SUFFIXES:
+        raise InputError(f"{source.name}: {source.suffix} files cannot be read; save it as .docx, PDF or plain text")
+    if source.suffix in protocols.SUFFIXES:
+        text, place = protocols.read_protocol(source)
+        return [{"nct_id": name, "eligibility_criteria": text, "found_under": place}]
     if formats.holds_records(source):
         return _record_drafts(source, name)
     return [{"nct_id": name, "eligibility_criteria": source.read_text()}]
@@ -78,7 +81,7 @@ def _first_versions(source: Source | StrPath) -> Iterator[Row]:
 
 
 def read_one_draft(path: Source | StrPath) -> Version:
-    """The one trial in a file, which must have criteria."""
+    """The one trial in a file, which must have criteria. Of a protocol, `source` says where they were found."""
     name = path.name if isinstance(path, Source) else path
     draft, *others = islice(read_drafts(path), 2)
     if isinstance(draft, UnreadableDraftError):
@@ -86,7 +89,8 @@ def read_one_draft(path: Source | StrPath) -> Version:
     try:
         if others:
             raise InputError("holds more than one trial")
-        trial = Version.from_row(draft | {"date": datetime.date.max})  # a diff needs its other fields, but no date
+        # A diff needs its other fields, but no date.
+        trial = Version.from_row(draft | {"date": datetime.date.max, "source": draft.get("found_under")})
         if not parse_criteria(trial.eligibility_criteria or ""):
             raise InputError("holds no criteria")
     except InputError as error:
@@ -95,11 +99,11 @@ def read_one_draft(path: Source | StrPath) -> Version:
 
 
 def _folder_drafts(folder: Path) -> Iterator[Draft]:
-    suffixes = (*_TEXT_SUFFIXES, *_DOCUMENT_SUFFIXES, *formats.SUFFIXES)
+    suffixes = (*_TEXT_SUFFIXES, *_UNREADABLE_SUFFIXES, *protocols.SUFFIXES, *formats.SUFFIXES)
     files = (path for path in sorted(folder.rglob("*")) if not formats.is_hidden(path.relative_to(folder)))
     paths = [path for path in files if path.suffix.lower() in suffixes]
     if not paths:
-        yield UnreadableDraftError(folder.name, f"{folder}: the folder holds no text files or tables")
+        yield UnreadableDraftError(folder.name, f"{folder}: the folder holds no text files, protocols or tables")
     for path in paths:
         yield from read_drafts(path)
 

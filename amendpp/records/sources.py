@@ -21,6 +21,7 @@ class Source(NamedTuple):
 
     name: str
     open: Callable[[], IO[bytes]]
+    path: Path | None = None
 
     @classmethod
     def of(cls, source: "Source | StrPath") -> "Source":
@@ -31,12 +32,16 @@ class Source(NamedTuple):
         if path.is_fifo() or path.is_char_device():
             with path.open("rb") as stream:
                 return cls.of_stream(str(path), stream)
-        return cls(str(path), lambda: path.open("rb"))
+        return cls(str(path), lambda: path.open("rb"), path)
 
     @classmethod
     def of_stream(cls, name: str, stream: IO[bytes]) -> "Source":
         """The source for a pipe, held in memory: a draft is never copied to disk."""
-        data = _read_limited(name, stream)
+        return cls.of_bytes(name, _read_limited(name, stream))
+
+    @classmethod
+    def of_bytes(cls, name: str, data: bytes) -> "Source":
+        """The source for a file's content."""
         return cls(name, lambda: io.BytesIO(data))
 
     @property
@@ -88,7 +93,7 @@ def open_zip(source: Source) -> zipfile.ZipFile:
         raise InputError(f"{source.name}: unpacks to more than {_MAX_ZIP_RATIO} times its size, which no real one does")
     if any(member.flag_bits & 1 for member in members):
         raise InputError(f"{source.name}: the zip is encrypted; unpack it first")
-    return zipfile.ZipFile(source.name if Path(source.name).is_file() else source.open())
+    return zipfile.ZipFile(source.path or source.open())
 
 
 def _read_limited(name: str, stream: IO[bytes]) -> bytes:

@@ -35,7 +35,7 @@ class Outcomes:
         columns = ("label_probability", "follow_up_days", "complete_history")
         return cls(*(np.array(rows[name][:], dtype=float) for name in columns))
 
-    def __getitem__(self, rows: NDArray[np.intp]) -> "Outcomes":
+    def __getitem__(self, rows: NDArray[Any]) -> "Outcomes":
         return Outcomes(self.target[rows], self.days[rows], self.complete[rows])
 
     @property
@@ -57,15 +57,18 @@ class Outcomes:
         return float((targets.sum() + 0.5) / (len(targets) + 1))
 
 
-def fit_weights(features: Any, outcomes: Outcomes, *, c: float) -> Array:
+def fit_weights(features: Any, outcomes: Outcomes, *, c: float, weights: NDArray[Any] | None = None) -> Array:
     """The weights of `features` in a logistic regression on soft labels, with follow-up held equal."""
+    if not outcomes.target.any() or (outcomes.target == 1).all():  # as in a small dataset where nothing was added
+        return np.zeros(features.shape[1])
     design = sparse.hstack([sparse.csr_array(features), sparse.csr_array(outcomes.covariates)], format="csr")
     # A soft label is one row of each class, weighted by its probability.
     shares = np.concatenate([1 - outcomes.target, outcomes.target])
+    if weights is not None:
+        shares *= np.tile(weights / weights.mean(), 2)
     label, rows = np.divmod(np.flatnonzero(shares), len(outcomes.target))
-    model = LogisticRegression(C=c, solver="newton-cg", tol=1e-6).fit(design[rows], label, shares[shares > 0])
-    weights: Array = model.coef_[0, : features.shape[1]]
-    return weights
+    model = LogisticRegression(C=c, solver="newton-cg", tol=1e-5).fit(design[rows], label, shares[shares > 0])
+    return np.array(model.coef_[0, : features.shape[1]])
 
 
 def calibrate(scores: Array, outcomes: Outcomes) -> tuple[float, float]:

@@ -1,13 +1,14 @@
 """What the linear forecaster reads: hashed terms of the criteria and of the first-version metadata.
 
-The terms ignore where one criterion ends and the next begins, so that a text scores alike in every layout. Stored
+A trial's terms ignore where one criterion ends and the next begins, so that a text scores alike in every layout. Stored
 weights depend on every detail here: a change needs a new checkpoint format version and a migration.
 """
 
 import math
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -34,30 +35,46 @@ class Terms(NamedTuple):
     has_metadata: bool
 
 
-def criteria_terms(criteria: Sequence[Criterion]) -> tuple[NDArray[np.uint32], NDArray[np.float64], int]:
-    """The hashes and damped counts of the words and word pairs, and the number of words."""
-    words = _hash_words(" ".join(criterion.text for criterion in criteria))
-    return (*_count(np.concatenate([words, words[:-1] * np.uint32(0x9E3779B1) + words[1:]])), len(words))
+class Words(NamedTuple):
+    """The words of each criterion, and the hashes of all of them in order."""
+
+    spelled: list[list[bytes]]
+    hashes: NDArray[np.uint32]
+
+    @classmethod
+    def of(cls, criteria: Sequence[Criterion]) -> "Words":
+        """Cut criteria into words."""
+        spelled = [words_of(criterion.text) for criterion in criteria]
+        return cls(spelled, hash_words(chain.from_iterable(spelled)))
+
+    @property
+    def terms(self) -> NDArray[np.uint32]:
+        """The hash of each word, and then of each word with the next."""
+        return np.concatenate([self.hashes, self.hashes[:-1] * np.uint32(0x9E3779B1) + self.hashes[1:]])
 
 
-def trial_terms(trial: Trial, text: tuple[NDArray[np.uint32], NDArray[np.float64], int]) -> Terms:
-    """Join the `criteria_terms` of a trial to the terms of its metadata."""
-    keys, counts, length = text
-    topic = " ".join((trial.brief_title or "", *trial.conditions, *trial.interventions))
-    topic_keys, topic_counts = _count(_hash_words(topic, seed=TOPIC))
-    facts = _facts(trial)
+def trial_terms(trial: Trial, words: Words) -> Terms:
+    """The terms of a trial's criteria, of its topic and of its other metadata."""
+    keys, counts = count(words.terms)
+    topic_keys, topic_counts = count(hash_words(topic_words(trial), TOPIC))
+    facts = facts_of(trial)
     has_metadata = bool(facts or len(topic_keys))
-    facts["length"] = math.log((length + 5) / 150)
-    fact_keys = np.array([crc32(name.encode(), FACTS) for name in facts], dtype=np.uint32)
+    facts["length"] = math.log((len(words.hashes) + 5) / 150)
     return Terms(
-        np.concatenate([keys, topic_keys, fact_keys]).view(np.int32),
+        np.concatenate([keys, topic_keys, hash_words(map(str.encode, facts), FACTS)]).view(np.int32),
         np.concatenate([counts, topic_counts, list(facts.values())], dtype=np.float32),
         np.repeat((CRITERIA, TOPIC, FACTS), (len(keys), len(topic_keys), len(facts))),
         has_metadata,
     )
 
 
-def _facts(trial: Trial) -> dict[str, float]:
+def topic_words(trial: Trial) -> list[bytes]:
+    """The words of a trial's title, conditions and interventions."""
+    return words_of(" ".join((trial.brief_title or "", *trial.conditions, *trial.interventions)))
+
+
+def facts_of(trial: Trial) -> dict[str, float]:
+    """The rest of a trial's metadata, by name."""
     categories = {
         "phase": trial.phases,
         "intervention": sorted(trial.intervention_types),
@@ -70,11 +87,17 @@ def _facts(trial: Trial) -> dict[str, float]:
     return facts
 
 
-def _hash_words(text: str, seed: int = CRITERIA) -> NDArray[np.uint32]:
-    spelled = fold(text).replace("≥", ">").replace("≤", "<").encode(errors="replace")
-    return np.array([crc32(word, seed) for word in _TOKEN.findall(spelled)], dtype=np.uint32)
+def words_of(text: str) -> list[bytes]:
+    """Words, numbers and comparison signs, in lower case."""
+    return _TOKEN.findall(fold(text).replace("≥", ">").replace("≤", "<").encode(errors="replace"))
 
 
-def _count(hashes: NDArray[np.uint32]) -> tuple[NDArray[np.uint32], NDArray[np.float64]]:
+def hash_words(words: Iterable[bytes], block: int = CRITERIA) -> NDArray[np.uint32]:
+    """Each word's hash, which differs from block to block."""
+    return np.array([crc32(word, block) for word in words], dtype=np.uint32)
+
+
+def count(hashes: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.float64]]:
+    """The distinct hashes, and their damped counts."""
     keys, counts = np.unique(hashes, return_counts=True)
     return keys, 1 + np.log(counts)

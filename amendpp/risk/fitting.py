@@ -1,99 +1,120 @@
 """Fit the linear forecaster. scikit-learn only fits: the result is a plain set of tensors."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from scipy import sparse, special
 from sklearn.model_selection import StratifiedKFold
 
-from amendpp.criteria import parse_criteria
 from amendpp.errors import InputError
 from amendpp.modeling.checkpoints import record
-from amendpp.records import Trial
-from amendpp.records.types import METADATA_FIELDS, TRIAL_FIELDS
 from amendpp.risk.censoring import Array, Outcomes, calibrate, fit_weights
-from amendpp.risk.features import FACTS, TOPIC, Terms, criteria_terms, trial_terms
-from amendpp.risk.linear import LABELS, LinearForecaster, LinearForecasterConfig
+from amendpp.risk.design import Design, make_design
+from amendpp.risk.linear import ADDITION, CRITERION, METADATA, TEXT, LinearForecaster, expected_changes
 
 # Chosen by cross-validation on the training and validation splits.
-_C = 1.0
-_TOPIC_WEIGHT, _FACT_WEIGHT = 0.6, 0.3
-_MIN_TRIALS_PER_TERM = 3
-_MAX_TERMS = 300_000
+_C, _CRITERION_C, _ADDITION_C = 1.0, 0.7, 0.5
+# More does not help, and would let the risk move when a text loses its line breaks and so its criteria merge.
+CHANGE_WEIGHT = 0.08
 _FOLDS = 5
+
+Mask = NDArray[np.bool_]
+
+
+class Head(NamedTuple):
+    """A calibrated regression, and the chance that it gave each row from folds that had not seen the row's trial."""
+
+    weights: Array
+    slope: float
+    intercept: float
+    chances: Array
 
 
 class Fit(NamedTuple):
-    """A model, and each training trial's risk from folds that had not seen it."""
+    """A model and, from folds that had not seen them, the risks of its training trials and of their criteria."""
 
     model: LinearForecaster
     text_risks: Array
     metadata_risks: Array
+    edit_chances: list[Array]
+    """Of each criterion of each trial, given an amendment."""
 
 
 def fit_linear(rows: Any, *, seed: int = 0) -> Fit:
-    """Fit and calibrate both heads on a dataset split."""
-    outcomes = Outcomes.of(rows)
-    labels = np.array(rows["label"][:])
+    """Fit and calibrate all heads on a dataset split."""
+    folds = assign_folds(np.array(rows["label"][:]), seed)
+    design, vocabulary = make_design(rows, seed=seed)
+    heads, model = fit_heads(design, folds), vocabulary.model
+    for number, head in heads.items():
+        if number == CRITERION:
+            terms, shapes = vocabulary.criterion_weights(head.slope * head.weights)
+            model.shape_weight.copy_(shapes)
+        else:
+            terms = vocabulary.trial_weights(head.slope * head.weights)
+        model.weight[:, number], model.bias[number] = terms, head.intercept
+    model.change_weight.copy_(torch.tensor([CHANGE_WEIGHT * heads[number].slope for number in (TEXT, METADATA)]))
+    record(model.config, trained_on=rows["nct_id"][:], base_rate=round(design.outcomes.base_rate, 4))
+    chances = np.split(heads[CRITERION].chances, np.searchsorted(design.owners, np.arange(1, len(folds))))
+    return Fit(model.eval(), heads[TEXT].chances, heads[METADATA].chances, chances)
+
+
+def assign_folds(labels: NDArray[Any], seed: int) -> NDArray[np.int64]:
+    """Each trial's fold."""
     if (fewest := min(np.bincount(labels, minlength=2))) < _FOLDS:
         raise InputError(f"training needs {_FOLDS} or more amended and unchanged trials each, but one has {fewest}")
-    random = np.random.default_rng(seed)
-    bare, full, partial = [], [], []
-    for row in rows.select_columns(list(TRIAL_FIELDS)):
-        trial = Trial.from_row(row)
-        text = criteria_terms(parse_criteria(trial.eligibility_criteria or ""))
-        bare.append(trial_terms(Trial(), text))
-        full.append(trial_terms(trial, text))
-        partial.append(trial_terms(_drop_some_metadata(trial, random), text))
-
-    model, emphasis = _untrained_model(full)
-    folds = list(StratifiedKFold(_FOLDS, shuffle=True, random_state=seed).split(labels, labels))
-    risks = []
-    # The metadata head also sees each trial with fields missing, since an author may give only the phase.
-    for head, views in enumerate([[bare], [full, partial]]):
-        designs = [_design(model, view) @ sparse.diags_array(emphasis) for view in views]
-        held_out = np.zeros(len(labels))
-        for train, test in folds:
-            held_out[test] = designs[0][test] @ _fit(designs, outcomes, train)
-        slope, intercept = calibrate(held_out, outcomes)
-        weights = _fit(designs, outcomes, np.arange(len(labels)))
-        model.weight[:, head] = torch.from_numpy(slope * weights * emphasis)
-        model.bias[head] = intercept
-        risks.append(special.expit(slope * held_out + intercept))
-    record(model.config, trained_on=rows["nct_id"][:], base_rate=round(outcomes.base_rate, 4))
-    return Fit(model.eval(), *risks)
+    folds = np.zeros(len(labels), dtype=np.int64)
+    for number, (_, test) in enumerate(StratifiedKFold(_FOLDS, shuffle=True, random_state=seed).split(labels, labels)):
+        folds[test] = number
+    return folds
 
 
-def _fit(designs: list[Any], outcomes: Outcomes, rows: Any) -> Array:
-    stacked = sparse.vstack([design[rows] for design in designs])
-    return fit_weights(stacked, outcomes[np.tile(rows, len(designs))], c=_C / len(designs))
+def fit_heads(design: Design, folds: NDArray[np.int64], change_weight: float = CHANGE_WEIGHT) -> dict[int, Head]:
+    """The four regressions. The trial's two also draw on the changes that the other two expect."""
+    edits, additions = _criterion_head(design, folds), _addition_head(design, folds)
+    changes = expected_changes(*map(torch.from_numpy, (additions.chances, edits.chances, design.owners))).numpy()
+
+    def trial_head(*views: Any) -> Head:
+        def fit(rows: Mask) -> Array:
+            outcomes = design.outcomes[np.tile(np.flatnonzero(rows), len(views))]
+            return fit_weights(sparse.vstack([view[rows] for view in views]), outcomes, c=_C / len(views))
+
+        return _head(fit, views[0], design.outcomes, folds, np.full(len(folds), True), change_weight * changes)
+
+    trial_heads = {TEXT: trial_head(design.text), METADATA: trial_head(design.full, design.partial)}
+    return trial_heads | {ADDITION: additions, CRITERION: edits}
 
 
-def _drop_some_metadata(trial: Trial, random: np.random.Generator) -> Trial:
-    share = random.random()
-    return replace(trial, **{name: getattr(Trial(), name) for name in METADATA_FIELDS if random.random() < share})
+def _criterion_head(design: Design, folds: NDArray[np.int64]) -> Head:
+    outcomes = replace(design.outcomes[design.owners], target=design.edited.astype(float))
+    edits = np.bincount(design.owners, design.edited)[design.owners]
+
+    def fit(rows: Mask) -> Array:
+        rows = rows & (edits > 0)
+        weights = edits[rows] ** -0.5  # a list that was rewritten whole says less about any one criterion
+        return fit_weights(design.criteria[rows], outcomes[rows], c=_CRITERION_C, weights=weights)
+
+    return _head(fit, design.criteria, outcomes, folds[design.owners], design.amended[design.owners])
 
 
-def _untrained_model(trials: list[Terms]) -> tuple[LinearForecaster, Array]:
-    """A model that knows the common terms and their rarity, and how much the regression may lean on each."""
-    keys, first, counts = np.unique(
-        np.concatenate([terms.keys for terms in trials]), return_index=True, return_counts=True
-    )
-    kept = np.sort(np.argsort(-counts, kind="stable")[: min(_MAX_TERMS, (counts >= _MIN_TRIALS_PER_TERM).sum())])
-    blocks = np.concatenate([terms.blocks for terms in trials])[first[kept]]
-    rarity = 1 + np.log((1 + len(trials)) / (1 + counts[kept]))
-    label2id = {name: number for number, name in LABELS.items()}
-    model = LinearForecaster(LinearForecasterConfig(term_count=len(kept), id2label=LABELS, label2id=label2id))
-    model.vocabulary.copy_(torch.from_numpy(keys[kept]))
-    model.scale.copy_(torch.from_numpy(np.where(blocks == FACTS, 1, rarity)))
-    return model, np.select([blocks == TOPIC, blocks == FACTS], [_TOPIC_WEIGHT, _FACT_WEIGHT], 1.0)
+def _addition_head(design: Design, folds: NDArray[np.int64]) -> Head:
+    outcomes = replace(design.outcomes, target=design.added.astype(float))
+
+    def fit(rows: Mask) -> Array:
+        return fit_weights(design.text[rows], outcomes[rows], c=_ADDITION_C)
+
+    return _head(fit, design.text, outcomes, folds, design.amended)
 
 
-def _design(model: LinearForecaster, trials: list[Terms]) -> Any:
-    batch = model.collate(trials)
-    columns, values = model.vectorize(**batch)
-    known = values != 0
-    cells = (values[known].double().numpy(), (batch["rows"][known].numpy(), columns[known].numpy()))
-    return sparse.csr_array(cells, shape=(len(trials), len(model.vocabulary)))
+def _head(
+    fit: Callable[[Mask], Array], features: Any, outcomes: Outcomes, folds: Any, usable: Mask, offset: Any = 0.0
+) -> Head:
+    """Score each fold with a fit on the `usable` rows of the others, calibrate on those scores, and fit on all."""
+    scores = np.zeros(len(folds)) + offset
+    for fold in range(_FOLDS):
+        scores[folds == fold] += features[folds == fold] @ fit(usable & (folds != fold))
+    slope, intercept = calibrate(scores[usable], outcomes[usable])
+    return Head(fit(usable), slope, intercept, special.expit(slope * scores + intercept))

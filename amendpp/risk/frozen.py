@@ -5,8 +5,9 @@ from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
-from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification, PreTrainedConfig, PreTrainedModel
+from transformers import AutoConfig, AutoModelForSequenceClassification, PreTrainedConfig, PreTrainedModel
 
+from amendpp.modeling.encoders import encoder_from
 from amendpp.modeling.windows import run_windows
 
 
@@ -57,8 +58,7 @@ class FrozenForecaster(PreTrainedModel):
 
     def __init__(self, config: FrozenForecasterConfig) -> None:
         super().__init__(config)
-        settings = {name: value for name, value in (config.encoder or {}).items() if name != "dtype"}
-        self.encoder = AutoModel.from_config(AutoConfig.for_model(**settings))
+        self.encoder = encoder_from(config.encoder)
         self.head = Head(config, self.encoder.config.hidden_size)
         self.post_init()
 

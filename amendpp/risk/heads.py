@@ -15,7 +15,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from amendpp.files import home, replacing
-from amendpp.modeling.encoders import fast_precision
+from amendpp.modeling.encoders import fast_precision, settings_of
 from amendpp.modeling.sharding import is_main_process, processes, sharded
 from amendpp.risk.frozen import FrozenForecaster, FrozenForecasterConfig, embed
 from amendpp.risk.linear import LABELS
@@ -70,9 +70,7 @@ def fit_head(
     )
     trees = [estimator.tree_ for estimator in best.estimators_] if kind == "forest" else []
     config = FrozenForecasterConfig(
-        encoder={
-            name: value for name, value in encoder.config.to_dict().items() if name not in ("_name_or_path", "amendpp")
-        },
+        encoder=settings_of(encoder),
         trees=len(trees),
         nodes=max((tree.node_count for tree in trees), default=0),
         depth=max((tree.max_depth for tree in trees), default=0),

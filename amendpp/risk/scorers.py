@@ -1,20 +1,27 @@
 """One interface over the kinds of forecaster: encode a trial, and score a batch of them."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import torch
 
-from amendpp.criteria import Criterion
 from amendpp.errors import InputError
 from amendpp.modeling.checkpoints import recorded
 from amendpp.modeling.encoders import fast_precision
 from amendpp.modeling.windows import run_windows
-from amendpp.records import Trial
-from amendpp.risk.features import Terms, criteria_terms, trial_terms
 from amendpp.risk.frozen import FrozenForecaster, embed
-from amendpp.risk.linear import LinearForecaster
+from amendpp.risk.linear import Encoded, LinearForecaster
 from amendpp.risk.reading import Reader, Reading
+
+
+@dataclass(slots=True)
+class Risks:
+    """The probabilities of an amendment, of one that adds a criterion, and of one that edits each criterion."""
+
+    trial: float
+    addition: float | None = None
+    criteria: list[float] | None = None
 
 
 class LinearScorer:
@@ -22,16 +29,18 @@ class LinearScorer:
 
     def __init__(self, model: LinearForecaster) -> None:
         self.model = model
+        self.encode = Encoded.of
 
-    def encode(self, trial: Trial, criteria: Sequence[Criterion]) -> Terms:
-        """A trial's terms."""
-        return trial_terms(trial, criteria_terms(criteria))
-
-    def logits(self, batch: list[Terms], device: torch.device) -> torch.Tensor:
-        """The logit of each trial's risk."""
+    def __call__(self, batch: list[Encoded], device: torch.device) -> list[Risks]:
+        """The risks of each trial."""
         inputs = {name: tensor.to(device) for name, tensor in self.model.collate(batch).items()}
-        logits: torch.Tensor = self.model(**inputs).logits[:, 1]
-        return logits
+        output = self.model(**inputs)
+        risks = output.logits[:, 1].sigmoid()
+        edits = iter((output.edits * risks[inputs["owners"]]).tolist())
+        return [
+            Risks(risk, addition, list(islice(edits, len(own.criteria.shapes))))
+            for own, risk, addition in zip(batch, risks.tolist(), (output.additions * risks).tolist(), strict=True)
+        ]
 
 
 class EncoderScorer:
@@ -45,8 +54,8 @@ class EncoderScorer:
         self.encode = Reader(Reading(**facts["reading"]), tokenizer)
         self.slope, self.intercept = facts.get("calibration", (1.0, 0.0))
 
-    def logits(self, batch: list[list[list[int]]], device: torch.device) -> torch.Tensor:
-        """The logit of each trial's risk."""
+    def __call__(self, batch: list[list[list[int]]], device: torch.device) -> list[Risks]:
+        """The risk of each trial."""
         frozen = isinstance(self.model, FrozenForecaster)
         with fast_precision(device):
             if frozen:
@@ -54,4 +63,4 @@ class EncoderScorer:
             else:
                 outputs = run_windows(lambda **inputs: self.model(**inputs).logits, batch, self.pad_id, device)
         logits: torch.Tensor = self.model.head(outputs) if frozen else outputs[:, 1] - outputs[:, 0]
-        return logits * self.slope + self.intercept
+        return [Risks(risk) for risk in (logits.float() * self.slope + self.intercept).sigmoid().tolist()]

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from amendpp import InputError, parse_criteria
+from amendpp import InputError, compare, parse_criteria
 from amendpp.criteria import same_text
 from amendpp.criteria.outline import MAX_CHARACTERS, outline
 from amendpp.criteria.text import clean
@@ -45,6 +45,13 @@ _ITEMS = st.lists(
 def test_any_criteria_survive_any_layout(inclusion, exclusion, layout):
     sections = dict(zip(SECTIONS, (inclusion, exclusion), strict=True))
     assert read(LAYOUTS[layout](sections), "section") == expected(sections)
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(_ITEMS, _ITEMS, st.sampled_from(list(LAYOUTS)), st.sampled_from(list(LAYOUTS | FLATTENED)))
+def test_a_text_against_its_own_reformatting_is_never_an_amendment(inclusion, exclusion, old, new):
+    sections = dict(zip(SECTIONS, (inclusion, exclusion), strict=True))
+    assert not compare(LAYOUTS[old](sections), (LAYOUTS | FLATTENED)[new](sections)).amended
 
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=400)

@@ -1,5 +1,6 @@
 from itertools import count, islice
 from pathlib import Path
+from unittest.mock import ANY
 
 import numpy as np
 import pytest
@@ -27,8 +28,9 @@ def test_one_prediction():
         "start": 22,
         "end": 40,
         "depth": 0,
-        "risk": None,
+        "risk": ANY,
     }
+    assert all(0 < own < result["risk"] for own in (result["addition_risk"], *risks(result["criteria"])))
 
 
 def test_every_collection_gives_the_same_results_in_order(classifier):
