@@ -59,9 +59,52 @@ def word_protocol(chapters=3, styled=True):
     return document
 
 
+def sketched(lines, form):
+    """A file from lines. "# " opens a heading, "## " one below it, "* " bold text, and "|" parts the cells of a row.
+
+    `form` is "styled", "bold" or "numbered" for the headings of a Word file, or "pdf".
+    """
+    if form == "pdf":
+        return _sketched_pdf(lines)
+    document = Document()
+    for line in lines:
+        mark, _, text = line.partition(" ")
+        if "|" in line:
+            for cell, words in zip(document.add_table(1, 2).rows[0].cells, line.split("|"), strict=True):
+                cell.text = words
+        elif mark.strip("#*"):
+            document.add_paragraph(line)
+        elif mark == "*" or form == "bold":
+            document.add_paragraph().add_run(text, "Strong")
+        elif form == "styled":
+            document.add_heading(text, len(mark))
+        else:
+            numbering = f'<w:numPr><w:ilvl w:val="{len(mark) - 1}"/><w:numId w:val="77"/></w:numPr>'
+            raw(document.add_paragraph(text.lstrip("0123456789. "))._p.get_or_add_pPr(), numbering)
+    document.save("sketch.docx")
+    return "sketch.docx"
+
+
+def _sketched_pdf(lines):
+    pdf = _Protocol()
+    pdf.set_font("Helvetica", size=9)
+    pdf.add_page()
+    for line in lines:
+        pdf.set_font("Helvetica", "B" * (line[0] in "#*"), 11)
+        title, _, text = line.lstrip("#* ").rpartition("|")
+        if title:
+            pdf.text(21, pdf.y + 3.7, title)
+        pdf.paragraph(text, indent=60 * bool(title))
+    pdf.output("sketch.pdf")
+    return "sketch.pdf"
+
+
 class _Protocol(FPDF):
     def header(self):
+        self.set_font("Helvetica", size=9)
+        self.set_y(4)
         self.cell(0, 12, "Protocol ZX-100, version 2.0, Confidential", new_x="LMARGIN", new_y="NEXT")
+        self.set_y(22)
 
     def footer(self):
         self.set_xy(10, -15)

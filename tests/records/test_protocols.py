@@ -8,7 +8,7 @@ from fpdf import FPDF
 
 from amendpp import InputError, parse_criteria
 from amendpp.records.drafts import read_one_draft
-from tests.records.protocols import EXPECTED, FILLER, pdf_protocol, raw, word_protocol
+from tests.records.protocols import EXPECTED, FILLER, pdf_protocol, raw, sketched, word_protocol
 
 
 def read(path):
@@ -100,6 +100,86 @@ def test_criteria_in_two_columns_keep_their_sections():
         ("Pregnancy", "exclusion"),
         ("Gout", "exclusion"),
     ]
+
+
+IN, EX = ["## 5.1 Inclusion criteria", "1. Adults", "2. Asthma"], ["## 5.2 Exclusion criteria", "1. Gout", "2. Acne"]
+MAIN = ["# 5 Population", *IN, *EX, "## 5.3 Contraception", FILLER]
+REPEATED = ["## Inclusion criteria", FILLER, "## Exclusion criteria", FILLER]
+LAYOUTS = {
+    "amendments": ["5.1 Inclusion criteria|" + FILLER, "5.2 Exclusion criteria|" + FILLER, "Reason|Safety", *MAIN],
+    "checklist": [*MAIN, "# Appendix B: Checklist", *REPEATED],
+    "introduction": ["# 5 Eligibility", FILLER, *IN, *EX],
+    "eligibility for inclusion": ["## 5.1 Eligibility criteria", "5.1.1 Adults", "5.1.2 Asthma", *EX],
+    "categories": [*IN, EX[0], "* Medical conditions", "1. Gout", "* Medications", "2. Acne"],
+    "labels": [IN[0], "I1. Adults", "I2. Asthma", EX[0], "EXC01 Gout", "EXC02 Acne"],
+    "no numbers": ["# Inclusion criteria", *IN[1:], "# Exclusion criteria", *EX[1:], "# Data collected", "- Weight"],
+    "clashing numbers": ["# 1. Inclusion criteria", *IN[1:], "# 2. Exclusion criteria", *EX[1:], "# 3. Visits", FILLER],
+    "far apart": ["# Inclusion criteria", *IN[1:], "# Recruitment", *[FILLER] * 5, "# Exclusion criteria", *EX[1:]],
+}
+
+
+@pytest.mark.parametrize("form", ["styled", "bold", "numbered", "pdf"])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_the_criteria_and_nothing_else_are_read(layout, form):
+    criteria, _ = read(sketched(LAYOUTS[layout], form))
+    assert [f"{section[:2]} {text}" for text, section, _ in criteria] == [
+        "in Adults",
+        "in Asthma",
+        "ex Gout",
+        "ex Acne",
+    ]
+
+
+@pytest.mark.parametrize("form", ["styled", "bold", "pdf"])
+def test_groups_are_named_from_above_or_below_the_titles(form):
+    above = ["# 5 Children", *IN, *EX, "# 6 Carers", "## 6.1 Inclusion criteria", "- Kin"]
+    above += ["## 6.2 Exclusion criteria", "- Paid"]
+    below = [IN[0], "* Part A", "1. Adults", "* Part B", "1. Children"]
+    for lines, names in ((above, ["Children"] * 4 + ["Carers"] * 2), (below, ["Part A", "Part B"])):
+        criteria = parse_criteria(read_one_draft(sketched(lines, form)).eligibility_criteria)
+        assert [own.heading.split(" (")[1][:-1] for own in criteria] == names
+
+
+def test_words_like_a_title_within_a_list_do_not_end_it():
+    wrapped = "3. Has " + "a very " * 13 + "exclusion criteria."
+    criteria, _ = read(sketched([*IN, wrapped, "4. Donor inclusion criteria", "5. Consent", *EX], "pdf"))
+    assert [text for text, section, _ in criteria if section == "inclusion"][2::2] == [wrapped[3:], "Consent"]
+
+
+def test_criteria_in_a_pdf_table_end_with_their_row():
+    rows = ["Inclusion criteria|Adults\nAsthma", "Exclusion criteria|Gout\nAcne", "Sponsor|Acme"]
+    assert [own[0] for own in read(sketched(rows, "pdf"))[0]] == ["Adults", "Asthma", "Gout", "Acne"]
+
+
+def test_pdf_watermarks_drawn_bullets_superscripts_and_section_headers():
+    pdf = FPDF()
+    for page, text in enumerate(("Platelets over 10", "asthma", "gout"), start=1):
+        pdf.add_page()
+        pdf.set_font("Helvetica", size=11)
+        pdf.text(20, 15, "Protocol ZX-100")
+        if page == 1:
+            pdf.text(20, 50, "Inclusion criteria")
+        with pdf.rotation(45, 60, 200):
+            pdf.text(60, 200, "DRAFT")
+        pdf.text(120, 15, f"Section {'ABC'[page - 1]}")
+        pdf.ellipse(24, 58, 1.2, 1.2, "F")
+        pdf.text(30, 60, text)
+        if page == 1:
+            pdf.text(30 + pdf.get_string_width(text), 58.5, "9")
+    pdf.output("marks.pdf")
+    assert [own[0] for own in read("marks.pdf")[0]] == ["Platelets over 10⁹", "asthma", "gout"]
+
+
+def test_template_instructions_and_struck_text_are_left_out():
+    document = Document()
+    document.styles["Quote"].font.hidden = True
+    document.add_heading("Inclusion criteria")
+    document.add_paragraph("List each criterion here", "Quote")
+    age = document.add_paragraph("Adults")
+    age.add_run(" under 65").font.strike = True
+    prompt = "<w:sdtContent><w:r><w:t>Click here</w:t></w:r></w:sdtContent>"
+    raw(age._p, f"<w:sdt><w:sdtPr><w:showingPlcHdr/></w:sdtPr>{prompt}</w:sdt>")
+    assert saved(document)[0] == [("Adults", "inclusion", 0)]
 
 
 def test_what_cannot_be_read_says_why():

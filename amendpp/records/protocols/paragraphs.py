@@ -9,6 +9,7 @@ SYMBOLS = str.maketrans(
         for code, meant in zip(b"\xb3\xa3\xb1\xb4\xb0\xb7mabg<>=+- ", "≥≤±×°•µαβγ<>=+- ", strict=True)
     }
 )
+RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 @dataclass(slots=True)
@@ -23,6 +24,8 @@ class Paragraph:
         bold: Whether all of it is bold.
         page: Its page, from 1, in a format that has pages.
         opens_row: Whether it begins a table's row.
+        number: Its place in an automatically numbered list, from 1, or else 0.
+        size: The size of its type in points, or 0 if that is not known.
     """
 
     text: str
@@ -32,3 +35,5 @@ class Paragraph:
     bold: bool = False
     page: int | None = None
     opens_row: bool = False
+    number: int = 0
+    size: float = 0

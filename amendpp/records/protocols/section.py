@@ -6,23 +6,17 @@ title opens a stretch that runs to the next heading of its rank. The fullest run
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, zip_longest
 from typing import NamedTuple
 
 from amendpp.records.protocols.paragraphs import Paragraph
-from amendpp.records.protocols.titles import (
-    COHORT,
-    looks_like_heading,
-    names_another_section,
-    section_number,
-    title_of,
-    without_number,
-)
+from amendpp.records.protocols.stretches import Stretch, is_item, is_subheading, item_number, rank, stretches
+from amendpp.records.protocols.titles import COHORT, LABEL, looks_like_heading, section_number, without_number
 
 _MAX_GAP = 4
 """Stretches with no more paragraphs than this between them are one section."""
-_ITEM_NUMBER = re.compile(r"(\d{1,3})[.)]?(?:\s|$)")
+_KINDS = {"inclusion", "exclusion"}
+_CONDITION = re.compile(r"\b(?:for|if|only|with|who|must)\b|\d|:$", re.IGNORECASE)
 _BARE_LABEL = re.compile(r"\(?(?:[A-Z]{0,3}[ -]?\d{1,3}|[a-z])[.)]?|[•-]")
 _COLUMN_TITLE = re.compile(r"(?:no\.?|#|number|criteri(?:on|a)|description|yes|n/?a|[☐☒□ ]+)", re.IGNORECASE)
 _PAGE_ENTRY = re.compile(r"[\s.]\d{1,3}$")
@@ -35,151 +29,139 @@ class Section(NamedTuple):
     place: str
 
 
-@dataclass
-class _Stretch:
-    start: int
-    title: Paragraph
-    name: str
-    section: str | None
-    cohort: str
-    body: list[Paragraph] = field(default_factory=list)
-
-    @property
-    def end(self) -> int:
-        return self.start + 1 + len(self.body)
-
-
 def find_section(paragraphs: list[Paragraph]) -> Section | None:
     """The fullest eligibility section, with those of any other cohorts."""
-    runs: list[list[_Stretch]] = []
-    for stretch in _stretches(paragraphs):
-        if runs and _extends(runs[-1], stretch):
-            runs[-1].append(stretch)
-        else:
-            runs.append([stretch])
-    best = max(runs, key=_fullness, default=[])
-    if not any(stretch.body for stretch in best):
+    runs = sorted(_runs(paragraphs), key=_fullness, reverse=True)
+    if not runs or not any(stretch.body for stretch in runs[0]):
         return None
-    chosen = list(best)
-    for run in sorted(runs, key=_fullness, reverse=True):
-        known = {_subject(stretch) for stretch in chosen}
-        chosen += [own for own in run if own.body and _is_ranked(own.title) and _is_new(own, known)]
-    chosen.sort(key=lambda stretch: stretch.start)
-    return Section("\n\n".join(line for stretch in chosen for line in _lines(stretch)), _place(chosen))
+    chosen = sorted(_with_the_rest(*runs), key=lambda stretch: stretch.start)
+    if any(stretch.section == "inclusion" and stretch.body for stretch in chosen):
+        # Prose between "Eligibility" and "Inclusion criteria" introduces the section.
+        chosen = [own for own in chosen if own.section != "other" or own.list_indent is not None]
+    several = len({own.above for own in chosen if own.section == "inclusion"}) > 1
+    lines = (line for own in chosen for line in _lines(own, own.cohort or (_parent(own) if several else "")))
+    return Section("\n\n".join(lines), _place(chosen))
 
 
-def _stretches(paragraphs: list[Paragraph]) -> Iterator[_Stretch]:
-    current, cohort = None, Paragraph("")
-    for position, paragraph in enumerate(paragraphs):
-        text = paragraph.text
-        if (heading := title_of(text)) and not _is_item(paragraph, current, heading.qualified):
-            name, rest = text[: heading.end].rstrip(": "), text[heading.end :].strip()
-            if current:
-                yield current
-            if _outranks(paragraph, cohort):
-                cohort = Paragraph("")
-            # What follows on the title's line takes the title's place in the count of paragraphs.
-            current = _Stretch(position - bool(rest), paragraph, name, heading.section, without_number(cohort.text))
-            current.body += [Paragraph(rest, page=paragraph.page)] if rest else []
-            continue
-        if current and _ends(current, paragraph):
-            yield current
-            current = None
-        if current:
-            current.body.append(paragraph)
-        elif _is_ranked(paragraph):
-            cohort = paragraph if COHORT.search(text) else Paragraph("") if _outranks(paragraph, cohort) else cohort
-    if current:
-        yield current
+def _runs(paragraphs: list[Paragraph]) -> Iterator[list[Stretch]]:
+    """Stretches that are near each other and do not start over, as the section does straight after a synopsis."""
+    run: list[Stretch] = []
+    seen: set[tuple[str | None, str]] = set()
+    for stretch in stretches(paragraphs):
+        if run:
+            last, repeats = run[-1], _subject(stretch) in seen
+            promoted = rank(stretch.title) and not rank(run[0].title) and (repeats or last.section == "exclusion")
+            if promoted or stretch.asides != last.asides or stretch.start - last.end > (0 if repeats else _MAX_GAP):
+                yield _named(run)
+                run, seen = [], set()
+        run.append(stretch)
+        if stretch.body:
+            seen.add(_subject(stretch))
+    if run:
+        yield _named(run)
 
 
-def _is_item(paragraph: Paragraph, current: _Stretch | None, qualified: bool) -> bool:
-    return bool(current and qualified and paragraph.listed and not paragraph.level and not paragraph.bold)
+def _named(run: list[Stretch]) -> list[Stretch]:
+    """With exclusion criteria under a title of their own, "Eligibility criteria" are those for inclusion."""
+    if {stretch.section for stretch in run if stretch.body} == {"other", "exclusion"} and run[0].section == "other":
+        run[0].section = "inclusion"
+    return run
 
 
-def _is_ranked(paragraph: Paragraph) -> bool:
-    return bool(paragraph.level or section_number(paragraph.text))
+def _with_the_rest(best: list[Stretch], *others: list[Stretch]) -> Iterator[Stretch]:
+    """Add what stands further off: a kind of criteria that is missing, and the criteria of other groups."""
+    yield from best
+    model = next((own for own in best if own.section in _KINDS), best[0])
+    known, texts = {_subject(own) for own in best}, {_text(own) for own in best}
+    for run in others:
+        whole, repeated = _fullness(run)[0] > len(_KINDS), all(_text(own) in texts for own in run)
+        for own in run:
+            if own.section not in _KINDS or not _size(own):
+                continue
+            peer = own.asides <= model.asides and rank(own.title) == rank(model.title)
+            ranked = rank(own.title) and own.title.bold == model.title.bold
+            if _subject(own) not in known:
+                wanted = peer or (ranked and (_subject(own)[1] or own.asides <= model.asides))
+            else:
+                wanted = peer and ranked and whole and not repeated and _parent(own) not in ("", _parent(model))
+            if wanted:
+                yield own
+                known.add(_subject(own))
 
 
-def _outranks(paragraph: Paragraph, other: Paragraph) -> bool:
-    """Whether a heading is of the other's rank or above."""
-    ranks = [own.level or len(section_number(own.text)) for own in (paragraph, other)]
-    return 0 < ranks[0] <= ranks[1]
-
-
-def _ends(stretch: _Stretch, paragraph: Paragraph) -> bool:
-    """Whether a paragraph is the heading of something else."""
-    title, text = stretch.title, paragraph.text
-    known = names_another_section(text)
-    if paragraph.level and looks_like_heading(text):
-        return known or not title.level or paragraph.level <= title.level
-    number, own = section_number(text), section_number(title.text)
-    if len(number) == 1 and number[0] == _last_item_number(stretch) + 1:  # "6. Pregnancy" may follow section 5
-        return text.isupper() and known
-    if number and own:
-        follows = any(number[: at + 1] == (*own[:at], own[at] + 1) for at in range(len(own)))
-        return follows or (known and len(number) <= len(own) + 1 and stretch.section == "other")
-    if paragraph.listed and not paragraph.bold:
-        return False
-    stands_out = paragraph.bold or text.isupper() or text.endswith(":") or paragraph.indent <= title.indent
-    # In a synopsis, the title is the first cell of a row, and the next such cell is another subject.
-    next_row = title.opens_row and paragraph.opens_row and bool(stretch.body) and not stretch.body[0].opens_row
-    return next_row or (known and stands_out and not paragraph.opens_row and not title.level)
-
-
-def _last_item_number(stretch: _Stretch) -> int:
-    numbers = (_ITEM_NUMBER.match(paragraph.text) for paragraph in reversed(stretch.body))
-    return next((int(match[1]) for match in numbers if match), 0)
-
-
-def _extends(run: list[_Stretch], stretch: _Stretch) -> bool:
-    """The next title is near, and does not start over, as the section does straight after a synopsis."""
-    repeats = any(own.body and _subject(own) == _subject(stretch) for own in run)
-    starts_over = _is_ranked(stretch.title) and not any(_is_ranked(own.title) for own in run)
-    return stretch.start - run[-1].end <= _MAX_GAP and not (repeats and (starts_over or stretch.start > run[-1].end))
-
-
-def _subject(stretch: _Stretch) -> tuple[str | None, str]:
+def _subject(stretch: Stretch) -> tuple[str | None, str]:
     named = COHORT.search(f"{stretch.name} {stretch.cohort}")
     return stretch.section, named[0].lower() if named else ""
 
 
-def _is_new(stretch: _Stretch, known: set[tuple[str | None, str]]) -> bool:
-    return _subject(stretch) not in known and stretch.section in ("inclusion", "exclusion")
+def _parent(stretch: Stretch) -> str:
+    return without_number(stretch.above[-1]) if stretch.above else ""
 
 
-def _fullness(run: list[_Stretch]) -> tuple[int, bool, int]:
-    """Both kinds of criteria count most, then numbered or styled titles, then length. Page references do not count."""
-    sizes = [sum(len(own.text) for own in stretch.body if not _is_page_entry(own)) for stretch in run]
-    filled = [stretch for stretch, size in zip(run, sizes, strict=True) if size]
-    kinds = {stretch.section for stretch in filled} & {"inclusion", "exclusion"}
-    return len(kinds), any(_is_ranked(stretch.title) for stretch in filled), sum(sizes)
+def _text(stretch: Stretch) -> str:
+    return "\n".join(paragraph.text for paragraph in stretch.body)
+
+
+def _fullness(run: list[Stretch]) -> tuple[int, int, int, int]:
+    """Both kinds of criteria count most, then a place in the main text, then titles set as headings, then length."""
+    filled = [stretch for stretch in run if _size(stretch)]
+    kinds = len({stretch.section for stretch in filled} & _KINDS)
+    if any(own.section == "other" and rank(own.title) and sum(map(is_item, own.body)) > 2 for own in filled):
+        kinds = len(_KINDS)  # one list for both
+    ranked = [own.title for own in filled if rank(own.title)]
+    prominence = bool(ranked) + any(title.bold or title.level for title in ranked)
+    return kinds + bool(filled), -run[0].asides, prominence, sum(map(_size, filled))
+
+
+def _size(stretch: Stretch) -> int:
+    return sum(len(own.text) for own in stretch.body if not _is_page_entry(own))
 
 
 def _is_page_entry(paragraph: Paragraph) -> bool:
     return bool(section_number(paragraph.text) and _PAGE_ENTRY.search(paragraph.text))
 
 
-def _lines(stretch: _Stretch) -> Iterator[str]:
+def _lines(stretch: Stretch, cohort: str) -> Iterator[str]:
     name = without_number(stretch.name)
-    yield (
-        f"{name} ({stretch.cohort[:80].strip(':')}):"
-        if stretch.cohort and stretch.section and not COHORT.search(name)
-        else f"{name}:"
-    )
+    if stretch.section == "inclusion" and "clusion" not in name.lower():
+        name = "Inclusion criteria"
+    yield _title_line(name, cohort if stretch.section and not COHORT.search(name) else "")
     margin = min((paragraph.indent for paragraph in stretch.body), default=0)
-    labelled = False
-    for paragraph in stretch.body:
-        if _BARE_LABEL.fullmatch(paragraph.text):  # a number in a table cell of its own
+    labelled, count = False, 0
+    for paragraph, following in zip_longest(stretch.body, stretch.body[1:]):
+        text, label = paragraph.text, LABEL.match(paragraph.text)
+        if _BARE_LABEL.fullmatch(text):  # a number in a table cell of its own
             labelled = True
-        elif not _COLUMN_TITLE.fullmatch(paragraph.text):
-            yield " " * (paragraph.indent - margin) + "- " * (labelled or paragraph.listed) + paragraph.text
+        elif following and _names_cohort(paragraph) and not labelled:
+            yield _title_line(name, without_number(text))
+        elif not _COLUMN_TITLE.fullmatch(text) and (labelled or not _is_category(paragraph, following, count)):
+            bullet = "- " * bool(labelled or paragraph.listed or label)
+            yield " " * (paragraph.indent - margin) + bullet + text[label.end() if label else 0 :]
             labelled = False
+        count = max(count, item_number(paragraph))
 
 
-def _place(stretches: list[_Stretch]) -> str:
-    names = ", ".join(f'"{" ".join(stretch.name.split())}"' for stretch in stretches if stretch.body)
-    pages = sorted({own.page for stretch in stretches for own in (stretch.title, *stretch.body) if own.page})
+def _title_line(name: str, cohort: str) -> str:
+    words = " ".join(re.sub(r"[:()]", " ", cohort).split())[:80]
+    return f"{name} ({words}):" if words and "(" not in name else f"{name} {words}".strip() + ":"
+
+
+def _names_cohort(paragraph: Paragraph) -> bool:
+    """Whether it is a sub-heading such as "5.1.1 Cohort A"."""
+    words = without_number(paragraph.text)
+    set_off = paragraph.level or (paragraph.bold and (not paragraph.listed or COHORT.fullmatch(words)))
+    return bool(set_off and looks_like_heading(words) and COHORT.match(words))
+
+
+def _is_category(paragraph: Paragraph, following: Paragraph | None, count: int) -> bool:
+    """Whether it is a sub-heading such as "Medical conditions", which only sorts the items of a numbered list."""
+    sorts = following is not None and item_number(following) > count and is_subheading(paragraph)
+    return sorts and not _CONDITION.search(paragraph.text)
+
+
+def _place(chosen: list[Stretch]) -> str:
+    names = ", ".join(f'"{" ".join(stretch.name.split())}"' for stretch in chosen if stretch.body)
+    pages = sorted({own.page for stretch in chosen for own in (stretch.title, *stretch.body) if own.page})
     runs = [[page for _, page in run] for _, run in groupby(enumerate(pages), key=lambda pair: pair[1] - pair[0])]
     listed = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
     return f"{names}, on page{'s' * (len(pages) > 1)} {listed}" if pages else names

@@ -19,8 +19,20 @@ _FOLLOWING = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 COHORT = re.compile(
-    r"\b(?:cohort|arm|part|group|phase|stage|module|sub-?study)\s+(?-i:[A-Z\d]{1,3}[a-z]?)\b", re.IGNORECASE
+    r"\b(?:(?:cohort|arm|part|group|phase|stage|module|sub-?study)\s+(?-i:[A-Z\d]{1,3}[a-z]?)"
+    r"|dose[ -](?:escalation|expansion))\b",
+    re.IGNORECASE,
 )
+ASIDE = re.compile(
+    r"\b(?:synopsis|summary|abstract|schema|outline|overview|amendments?|changes|appendi\w+|annex|checklist)\b",
+    re.IGNORECASE,
+)
+"""In the title of a part that repeats or discusses the criteria."""
+LABEL = re.compile(
+    r"(?:[IE]C?|INC?L?|EXC?L?)[ #-]{0,2}(?=(\d{1,2})[a-z]?\b)"
+    r"(?:\w+(?:[.):]\s+|\t\s*)|(?:0|(?<=[NXCL]))\w+ +(?=[A-Z]))"
+)
+"""A criterion's typed label, such as "I1." or "EXC02", but not the "E2" of "E2 below 20 pg/mL"."""
 _MAX_LENGTH = 100
 
 

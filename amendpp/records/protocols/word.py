@@ -1,28 +1,30 @@
 """The paragraphs of a .docx file, with tracked changes read as accepted."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from itertools import zip_longest
-from typing import Any
+from typing import Any, NamedTuple
 
 from docx.oxml.ns import qn
 from docx.package import Package
 from lxml.etree import LxmlError
 
 from amendpp.errors import InputError
-from amendpp.records.protocols.paragraphs import SYMBOLS, Paragraph
-from amendpp.records.protocols.titles import is_title
+from amendpp.records.protocols.paragraphs import RAISED, SYMBOLS, Paragraph
+from amendpp.records.protocols.titles import is_title, looks_like_heading, title_of
 from amendpp.records.sources import MAX_DOCUMENT_BYTES, Source, open_zip
 
-_P, _R, _T, _TR, _VAL = map(qn, ("w:p", "w:r", "w:t", "w:tr", "w:val"))
+_P, _R, _SDT, _T, _TR, _VAL = map(qn, ("w:p", "w:r", "w:sdt", "w:t", "w:tr", "w:val"))
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 _GONE = {qn("w:del"), qn("w:moveFrom"), _FALLBACK}
 _TEXTS = {_T, qn("m:t")}
 _SPELLED = {qn("w:tab"): "\t", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _TWIPS_PER_COLUMN = 90
+_MAX_TWIPS = 22 * 1440
 _BODY_TEXT = 9
+_OFF = ("0", "false", "off", "none")
 
 
 def read_paragraphs(source: Source) -> list[Paragraph]:
@@ -35,11 +37,17 @@ def read_paragraphs(source: Source) -> list[Paragraph]:
     try:
         with source.binary() as stream:
             part: Any = Package.open(stream).main_document_part
-        return list(_Reader(part).paragraphs(part.element.body))
+        return _Reader(part).read(part.element.body)
     except InputError:
         raise
-    except (LxmlError, KeyError, ValueError, AttributeError) as error:
+    except (LxmlError, KeyError, ValueError, AttributeError, TypeError) as error:
         raise InputError(f"{source.name}: not a readable Word document ({error})") from None
+
+
+class _Run(NamedTuple):
+    text: str
+    bold: bool
+    size: float
 
 
 class _Reader:
@@ -48,41 +56,81 @@ class _Reader:
         numbered = [rel.target_part for rel in part.rels.values() if rel.reltype.endswith("/numbering")]
         self.numbering = numbered[0].element if numbered else None
         self.lineage, self.list_level = cache(self._lineage), cache(self._list_level)
+        self.look = cache(self._look)
+        self.counts: Counter[tuple[str | None, int]] = Counter()
+        self.numbered: list[tuple[Paragraph, str | None, int]] = []
 
-    def paragraphs(self, body: Any) -> Iterator[Paragraph]:
+    def read(self, body: Any) -> list[Paragraph]:
+        """A numbered list with "Inclusion criteria" among its items is the outline of a document with no styles."""
+        paragraphs = list(self._paragraphs(body))
+        outlines = {
+            list_id: depth
+            for paragraph, list_id, depth in self.numbered
+            if (title := title_of(paragraph.text)) and title.end == len(paragraph.text) and not title.qualified
+        }
+        for paragraph, list_id, depth in self.numbered:
+            if depth <= outlines.get(list_id, -1) and looks_like_heading(paragraph.text):
+                paragraph.level = paragraph.level or depth + 1
+        return paragraphs
+
+    def _paragraphs(self, body: Any) -> Iterator[Paragraph]:
         """A paragraph whose mark was deleted runs on into the next."""
         carried, last_row = "", None
         for element in _in_reading_order(body):
             ancestors = list(element.iterancestors())
             rows = [parent for parent in ancestors if parent.tag == _TR]
-            if any(parent.tag in _GONE for parent in ancestors) or any(
+            if any(parent.tag in _GONE or _is_prompt(parent) for parent in ancestors) or any(
                 _child(row, "trPr/del") is not None for row in rows
             ):
                 continue
-            runs = list(_runs(element))
-            text = carried + "".join(words for words, _ in runs)
+            chain = [element, *self.lineage(_value([element], "pPr/pStyle"))]
+            runs = list(self._visible(element))
+            text = carried + "".join(run.text for run in runs)
             joins = any(_child(element, f"pPr/rPr/{name}") is not None for name in ("del", "moveFrom"))
             carried = text if joins and element.getnext() is not None else ""
             if text.strip() and not carried:
                 row = rows[0] if rows else None
-                bold = all(bold for words, bold in runs if words.strip())
-                yield from self._described(element, text, bold, opens_row=row is not None and row is not last_row)
+                yield from self._described(chain, text, runs, opens_row=row is not None and row is not last_row)
                 last_row = row
 
-    def _described(self, element: Any, text: str, bold: bool, *, opens_row: bool) -> Iterator[Paragraph]:
-        chain = [element, *self.lineage(_value([element], "pPr/pStyle"))]
+    def _visible(self, element: Any) -> Iterator[_Run]:
+        """Hidden text, in which templates give their instructions, and text that is struck through are left out."""
+        style_id = _value([element], "pPr/pStyle")
+        for run in _runs(element):
+            styled = self.look(style_id, _value([run], "rPr/rStyle"))
+            look = styled | _properties(run)
+            if not any(look.get(name, "0") not in _OFF for name in ("vanish", "strike", "dstrike")):
+                size = look.get("sz", "")
+                yield _Run(_run_text(run), look.get("b", "0") not in _OFF, int(size) / 2 if size.isdecimal() else 0)
+
+    def _look(self, paragraph_style: str | None, run_style: str | None) -> dict[str, str]:
+        styles = reversed([*self.lineage(run_style), *self.lineage(paragraph_style)])
+        return {name: value for style in styles for name, value in _properties(style).items()}
+
+    def _described(self, chain: list[Any], text: str, runs: list[_Run], *, opens_row: bool) -> Iterator[Paragraph]:
         name = (_value(chain[1:2], "name") or "").lower()
         if name.startswith("toc"):
             return
         depth = int(_value(chain, "pPr/numPr/ilvl") or 0)
-        numbering = self.list_level(_value(chain, "pPr/numPr/numId"), depth)
-        listed = numbering is not None and _value([numbering], "numFmt") != "none"
-        placed = [element, *([] if numbering is None else [numbering]), *chain[1:]]
+        list_id = _value(chain, "pPr/numPr/numId")
+        numbering = self.list_level(list_id, depth)
+        form = "none" if numbering is None else _value([numbering], "numFmt")
+        listed = form != "none"
+        placed = [chain[0], *([] if numbering is None else [numbering]), *chain[1:]]
         left = _value(placed, "pPr/ind", "w:left") or _value(placed, "pPr/ind", "w:start") or ""
-        indent = int(left) // _TWIPS_PER_COLUMN if left.isdigit() else 4 * depth
+        indent = min(int(left), _MAX_TWIPS) // _TWIPS_PER_COLUMN if left.isdigit() else 4 * depth
         outline = int(_value(chain, "pPr/outlineLvl") or _BODY_TEXT)
         first, *others = text.translate(SYMBOLS).strip().split("\n")
-        yield Paragraph(first, indent, outline + 1 if outline < _BODY_TEXT else None, listed, bold, opens_row=opens_row)
+        inked = [run for run in runs if run.text.strip()]
+        paragraph = Paragraph(first.strip(), indent, outline + 1 if outline < _BODY_TEXT else None, listed)
+        paragraph.bold, paragraph.size = all(run.bold for run in inked), inked[0].size if inked else 0
+        paragraph.opens_row = opens_row
+        if form not in ("none", "bullet"):
+            self.counts[list_id, depth] += 1
+            self.counts[list_id, depth + 1] = 0
+            paragraph.number = self.counts[list_id, depth] if form in ("decimal", "decimalZero") else 0
+            self.numbered.append((paragraph, list_id, depth))
+        yield paragraph
         yield from (Paragraph(line.strip(), indent + 2 * listed) for line in others if line.strip())
 
     def _lineage(self, style_id: str | None) -> list[Any]:
@@ -109,7 +157,7 @@ def _in_reading_order(parent: Any) -> Iterator[Any]:
             continue
         grid = [row.findall(qn("w:tc")) for row in element.findall(_TR)]
         titles = [
-            [is_title("".join(words for p in cell.iter(_P) for words, _ in _runs(p)).strip()) for cell in row]
+            [is_title("".join(_run_text(run) for p in cell.iter(_P) for run in _runs(p)).strip()) for cell in row]
             for row in grid[:2]
         ]
         if (header := next((at for at, row in enumerate(titles) if sum(row) > 1), None)) is None:
@@ -119,14 +167,23 @@ def _in_reading_order(parent: Any) -> Iterator[Any]:
             yield from (paragraph for cell in cells for paragraph in cell.iter(_P))
 
 
-def _runs(parent: Any) -> Iterator[tuple[str, bool]]:
-    """The visible text of each run, and whether it is bold. A paragraph within, as in a text box, is read by itself."""
+def _runs(parent: Any) -> Iterator[Any]:
+    """The runs of a paragraph, less the prompts of empty content controls. A text box is read by itself."""
     for run in parent:
         if run.tag in (_R, qn("m:r")):
-            if not _is_on(run, "rPr/vanish"):
-                yield _run_text(run), _is_on(run, "rPr/b")
-        elif run.tag not in _GONE and run.tag != _P:
+            yield run
+        elif run.tag not in _GONE and run.tag != _P and not _is_prompt(run):
             yield from _runs(run)
+
+
+def _is_prompt(element: Any) -> bool:
+    return element.tag == _SDT and _is_on(element, "sdtPr/showingPlcHdr")
+
+
+def _properties(element: Any) -> dict[str, str]:
+    """The character formatting that a run or a style sets."""
+    children = element.iterfind(f"{_path('rPr')}/*")
+    return {child.tag.rpartition("}")[2]: child.get(_VAL, "1") for child in children}
 
 
 def _run_text(run: Any) -> str:
@@ -139,7 +196,7 @@ def _run_text(run: Any) -> str:
         for part in run
     )
     if _value([run], "rPr/vertAlign") == "superscript":
-        return text.translate(_RAISED)
+        return text.translate(RAISED)
     if _is_on(run, "rPr/u") and re.fullmatch(r"\s*[<>+]\s*", text):  # the typist's way to write "or equal to"
         return text.translate(str.maketrans("<>+", "≤≥±"))
     return text
@@ -155,7 +212,7 @@ def _child(element: Any, names: str) -> Any:
 
 
 def _is_on(element: Any, names: str) -> bool:
-    return (child := _child(element, names)) is not None and child.get(_VAL) not in ("0", "false", "off", "none")
+    return (child := _child(element, names)) is not None and child.get(_VAL) not in _OFF
 
 
 def _value(chain: list[Any], names: str, attribute: str = "w:val") -> str | None:
