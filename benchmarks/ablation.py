@@ -33,7 +33,7 @@ from amendpp.modeling.encoders import load_encoder
 from amendpp.records import Trial
 from amendpp.risk.design import Design, make_design
 from amendpp.risk.features import words_of
-from amendpp.risk.fitting import assign_folds, fit_heads
+from amendpp.risk.fitting import fit_heads, stratified_folds
 from amendpp.risk.heads import cached_embeddings
 from amendpp.risk.kinds import field_of, kind_of
 from amendpp.risk.linear import CRITERION, METADATA, TEXT
@@ -226,7 +226,7 @@ def main(data: Path) -> None:
     ]
     table = []
     for name, variant in study.variants():
-        runs = [variant(assign_folds(study.design.amended.astype(int), seed)) for seed in range(REPEATS)]
+        runs = [variant(stratified_folds(study.design.amended.astype(int), seed)) for seed in range(REPEATS)]
         means = (
             "" if runs[0][at] is None else f"{np.mean([measure(run[at]) for run in runs]):.3f}"
             for at, measure in measures

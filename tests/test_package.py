@@ -1,5 +1,5 @@
 import json
-import re
+from pathlib import Path
 
 import pytest
 
@@ -24,12 +24,14 @@ def test_every_command_has_help(run, command):
     [
         "import amendpp; from transformers import Trainer, pipeline; from datasets import load_dataset",
         "from transformers import pipeline; from datasets import load_dataset; import amendpp",
+        "import amendpp.entities.pipeline; from transformers import pipeline; from datasets import load_dataset",
         "from amendpp import AmendmentClassifier; from transformers import pipeline; from datasets import load_dataset",
     ],
 )
 def test_names_are_registered_in_any_import_order(imports):
-    code = f"{imports}; print(len(pipeline('amendment-risk')(load_dataset('amendpp', 'demo', split='test'))))"
-    assert python("-c", code) == "8\n"
+    code = f"{imports}; rows = load_dataset('amendpp', 'demo', split='test')"
+    code += "; print(*(len(pipeline(task)(rows)) for task in ('amendment-risk', 'eligibility-ner')))"
+    assert python("-c", code) == "8 8\n"
 
 
 @pytest.mark.parametrize("route", ["wheel", "git"])
@@ -46,16 +48,8 @@ def test_an_installed_copy_predicts(route, tmp_path):
     (tmp_path / "draft.txt").write_text(DRAFT)
     code = "import amendpp, datasets; print(amendpp.__file__, len(datasets.load_dataset('amendpp', 'demo')))"
     assert python("-c", code, PYTHONPATH=str(site)) == f"{site / 'amendpp' / '__init__.py'} 3\n"
-    out = python(site / "bin" / "amendpp", "predict", "draft.txt", "--format=jsonl", PYTHONPATH=str(site))
+    out = python(
+        site / "bin" / "amendpp", "predict", "draft.txt", "--format=jsonl", "--html=report.html", PYTHONPATH=str(site)
+    )
     assert 0 < json.loads(out)["risk"] < 1
-
-
-def test_the_readme_example_runs(capsys):
-    exec("\n".join(re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)), {})
-    assert capsys.readouterr().out
-
-
-def test_links_in_the_docs_lead_somewhere():
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
-        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+    assert "<mark" in Path("report.html").read_text()

@@ -21,12 +21,14 @@ class Views(NamedTuple):
     csv: Callable[[Results, TextIO], None]
 
 
-def format_of(output: Path | None) -> Rows:
-    """The format that a file's extension names."""
+def format_of(output: Path | None, asked: Rows | None) -> Rows:
+    """The format that was asked for, or else the one that the file's extension names."""
     suffix = output.suffix.lower() if output else ""
-    if suffix in (".xlsx", ".xls", ".tsv", ".parquet"):
+    if suffix in (".html", ".htm"):
+        raise InputError("--output writes no page: use `amendpp predict --html`")
+    if suffix in (".xlsx", ".xls", ".tsv", ".parquet", ".pdf", ".docx"):
         raise InputError(f"results cannot be written as {suffix}: use .csv, which spreadsheets open, or .jsonl")
-    return {".csv": Rows.CSV, ".jsonl": Rows.JSONL, ".json": Rows.JSONL}.get(suffix, Rows.TABLE)
+    return asked or {".csv": Rows.CSV, ".jsonl": Rows.JSONL, ".json": Rows.JSONL}.get(suffix, Rows.TABLE)
 
 
 def read_batch(inputs: list[str], base_url: str | None) -> tuple[Iterator[Any], bool]:

@@ -56,7 +56,7 @@ def _of_files(old: str, new: str) -> _Changes:
     from amendpp.records.drafts import read_one_draft
 
     drafts = [read_one_draft(source_of(name)) for name in (old, new)]
-    comparison = compare_versions(*drafts)
+    comparison = compare_versions(*drafts, screen=True)
     notes = [f"{draft.nct_id}: read {draft.source}" for draft in drafts if draft.source]
     return _Changes(
         f"From {PurePath(old).name} to {PurePath(new).name}", [("", comparison)], notes, comparison.to_dict()

@@ -109,6 +109,8 @@ def train(
     epochs: Epochs = None,
     learning_rate: LearningRate = None,
     batch_size: BatchSize = None,
+    teacher: Annotated[str | None, Option(help="A tagger to learn from first, such as a larger one.")] = None,
+    unlabelled: Annotated[Path | None, Option(help="A table or folder of trials for the teacher to label.")] = None,
     half: Annotated[bool, Option("--half", help="Store the weights in 16 bits.")] = False,
     notes: options.Notes = None,
     seed: options.Seed = 0,
@@ -119,6 +121,7 @@ def train(
 
     quiet_libraries()
     chosen = _training(recipe, folds, types, added, type_map, epochs, learning_rate, batch_size, seed)
+    chosen |= given(teacher=teacher, unlabelled=unlabelled)
     evaluations = training.train(output, corpus, encoder=encoder, fold=fold, half=half, notes=notes, **chosen)
     if is_main_process():
         for name, evaluation in evaluations.items():

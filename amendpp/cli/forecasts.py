@@ -1,7 +1,6 @@
 """Forecasts, written for people or for programs."""
 
 from collections.abc import Iterator
-from itertools import groupby
 from typing import TYPE_CHECKING, Any, TextIO
 
 from amendpp.cli.batches import Results
@@ -52,7 +51,7 @@ def write_report(results: Results, stream: TextIO) -> None:
         _print_risk(screen, result)
         _print_criteria(screen, result["criteria"])
         _print_evidence(screen, result["criteria"])
-        screen.print(f"\n{wording.CAVEAT}\n", style="dim")
+        screen.print(f"\n{wording.CAVEAT} For all the evidence, use --html.\n", style="dim")
 
 
 def _print_risk(screen: "Console", result: dict[str, Any]) -> None:
@@ -79,22 +78,17 @@ def _print_risk(screen: "Console", result: dict[str, Any]) -> None:
 def _print_criteria(screen: "Console", criteria: list[dict[str, Any]]) -> None:
     from rich.table import Table
 
-    top = wording.likeliest(criteria)
-    rows = enumerate(zip(criteria, wording.numbered(criteria), strict=True))
-    for section, own in groupby(rows, key=lambda row: row[1][0]["section"]):
-        screen.print(f"\n{section.title()} criteria{', with the risk of an edit' * bool(top)}", style="bold")
+    for heading, rows in wording.by_heading(criteria):
+        scored = rows[0][0]["risk"] is not None
+        screen.print(f"\n{printable(heading)}{', with the risk of an edit' * scored}", style="bold")
         table = Table.grid(padding=(0, 1))
-        table.add_column(justify="right", min_width=5 * bool(top))
+        table.add_column(justify="right", min_width=5 * scored)
         table.add_column(justify="right", style="dim", min_width=4)
         table.add_column(overflow="fold")
-        for at, (criterion, number) in own:
-            depth = criterion["depth"]
-            table.add_row(
-                f"{criterion['risk']:.0%}" if top else "",
-                "" if depth else f"{number}.",
-                "  " * (depth - 1) + "- " * bool(depth) + printable(criterion["text"]),
-                style="yellow" if at in top else None,
-            )
+        for criterion, likeliest in rows:
+            level, label, text = criterion["level"], criterion["label"], printable(criterion["text"])
+            cells = ("", f"{'  ' * (level - 1)}{label} {text}") if level else (label, text)
+            table.add_row(f"{criterion['risk']:.0%}" if scored else "", *cells, style="yellow" if likeliest else None)
         screen.print(table)
 
 

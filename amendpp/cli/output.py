@@ -89,13 +89,17 @@ def open_output(path: Path | None, inputs: list[str]) -> Iterator[TextIO]:
     if path is None:
         yield sys.stdout
         return
-    if path.exists() and any(Path(name).exists() and path.samefile(name) for name in inputs):
-        raise InputError(f"{path} is an input, and would be overwritten; choose another name")
+    if path.exists() and any(_holds(Path(name), path) for name in inputs):
+        raise InputError(f"{path} is among the inputs, and would be overwritten; choose another name")
     with (
         replacing(path) as scratch,
         scratch.open("w", encoding="utf-8", errors="backslashreplace", newline="") as stream,
     ):
         yield stream
+
+
+def _holds(given: Path, path: Path) -> bool:
+    return given.exists() and (path.samefile(given) or given.resolve() in path.resolve().parents)
 
 
 @contextmanager

@@ -24,9 +24,7 @@ def predict(
     format: options.BatchFormat = None,
     output: options.Output = None,
     html: options.Html = None,
-    explain: Annotated[
-        bool, Option("--explain", help="Add all the evidence: reasons, precedents and entities.")
-    ] = False,
+    explain: Annotated[bool, Option("--explain", help="Add precedents and, in JSON Lines, all the evidence.")] = False,
     device: options.Device = None,
     base_url: options.BaseUrl = None,
     title: Annotated[str | None, _metadata("--title", "--brief-title", help="The trial's short title.")] = None,
@@ -54,7 +52,7 @@ def predict(
             "enrollment": enrollment,
         }
     )
-    chosen = format or format_of(output)
+    chosen = format_of(output, format)
     if explain and chosen is Rows.CSV:
         raise InputError("the evidence does not fit a CSV file: use --format jsonl, or --html")
     if html and output and html.resolve() == output.resolve():

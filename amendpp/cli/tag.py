@@ -21,7 +21,7 @@ def tag(
     base_url: options.BaseUrl = None,
 ) -> None:
     """Find the entities in criteria. The text never leaves this machine."""
-    chosen = format or format_of(output)
+    chosen = format_of(output, format)
     drafts, alone = read_batch(inputs, base_url)
 
     from amendpp.entities.pipeline import EntityTagger

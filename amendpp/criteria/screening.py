@@ -34,7 +34,7 @@ _ENGLISH = frozenset("the of and or with to for in at than not is are be who hav
 _FOREIGN = frozenset(
     """de la el los las del con por para que una años y le les des du et avec ou ans une dans pour der die das und
     mit oder von nicht eine jahre jahren di che della anni com não anos em van het een met jaar och med att
-    lub się veya ile""".split()
+    lub się veya ile qui sont femmes mujeres frauen patienten pacientes""".split()
 )
 _WORD = re.compile(r"[^\W\d_]+")
 _SAMPLE = 3000
@@ -46,6 +46,19 @@ def is_placeholder(text: str) -> bool:
     return len(text) < 120 and _PLACEHOLDER.fullmatch(text) is not None
 
 
+def check_english(text: str) -> None:
+    """Refuse a text in another language."""
+    sample = text[:_SAMPLE].lower()
+    if sum(map(sample.count, (" with ", " and ", " or ", " the "))) > len(sample) / 150:  # the usual case, at once
+        return
+    words = _WORD.findall(sample)
+    foreign = sum(word in _FOREIGN for word in words)
+    if (foreign > 1 and foreign > sum(word in _ENGLISH for word in words)) or (
+        not sample.isascii() and sum(len(word) for word in words if word[0] > "ɏ") > 0.3 * sum(map(len, words))
+    ):
+        raise InputError("the text does not seem to be in English, the only language that amendpp reads")
+
+
 def check_criteria(criteria: list[Criterion]) -> None:
     """Raise an `InputError` that says why, unless these look like eligibility criteria in English."""
     if not criteria:
@@ -54,13 +67,8 @@ def check_criteria(criteria: list[Criterion]) -> None:
         raise InputError(f"{shorten(criteria[0].text)} is a placeholder, not eligibility criteria")
 
     sample = " ".join(criterion.text for criterion in criteria)[:_SAMPLE].lower()
+    check_english(sample)
     words = _WORD.findall(sample)
-    foreign = sum(word in _FOREIGN for word in words)
-    if (foreign > 1 and foreign > sum(word in _ENGLISH for word in words)) or (
-        not sample.isascii() and sum(len(word) for word in words if word[0] > "ɏ") > 0.3 * sum(map(len, words))
-    ):
-        raise InputError("the text does not seem to be in English, the only language that amendpp reads")
-
     if any(criterion.section != "other" for criterion in criteria):
         plausible = len(words) < 12 or _CLINICAL.search(sample) or not _ENGLISH.isdisjoint(words)
     else:

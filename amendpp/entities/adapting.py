@@ -10,18 +10,16 @@ from datasets import Dataset
 from transformers import AutoModelForMaskedLM, set_seed
 
 from amendpp.camlm.pretraining import masked_lm_trainer, standard_masking
-from amendpp.criteria import parse_criteria
 from amendpp.criteria.passages import Passage
 from amendpp.entities.reading import Reader
 from amendpp.entities.recipes import checkpoint_of
+from amendpp.entities.unlabelled import distinct_criteria
 from amendpp.entities.vocabulary import refit_vocabulary
-from amendpp.errors import InputError
 from amendpp.files import StrPath
 from amendpp.hub.cards import render_card
 from amendpp.modeling.checkpoints import check_output, public_name, record, save
 from amendpp.modeling.encoders import load_encoder, window_length
 from amendpp.modeling.trainer import NO_DROPOUT, Schedule, clear_workspaces, run_trainer, workspace_for
-from amendpp.records.drafts import UnreadableDraftError, read_drafts
 
 _WINDOW = 96
 _MASKED_SHARE = 0.25
@@ -54,9 +52,7 @@ def adapt(
     folder, plan = check_output(output), Schedule(**_SCHEDULE | schedule)
     set_seed(plan.seed)
     model, tokenizer = load_encoder(AutoModelForMaskedLM, checkpoint_of(encoder), **NO_DROPOUT)
-    trials = list(_distinct_criteria(texts, set(without)))
-    if not any(trials):
-        raise InputError(f"{texts}: no criteria to train on")
+    trials = distinct_criteria(texts, without)
     if vocabulary_size:
         tokenizer = refit_vocabulary(model, tokenizer, (text for trial in trials for text in trial), vocabulary_size)
     random.Random(plan.seed).shuffle(trials)
@@ -78,17 +74,6 @@ def adapt(
     save([model, tokenizer], card, folder)
     clear_workspaces(folder)
     return loss
-
-
-def _distinct_criteria(texts: StrPath, without: set[str]) -> Iterator[list[str]]:
-    seen: set[str] = set()
-    for draft in read_drafts(texts):
-        if isinstance(draft, UnreadableDraftError):
-            raise draft
-        if draft["nct_id"] not in without:
-            criteria = {item.text.lower(): item.text for item in parse_criteria(draft["eligibility_criteria"] or "")}
-            yield [text for key, text in criteria.items() if key not in seen]
-            seen.update(criteria)
 
 
 def _windows(trials: Iterable[list[str]], reader: Reader, max_tokens: int | None) -> Iterator[list[int]]:

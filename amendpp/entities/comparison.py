@@ -22,9 +22,13 @@ class Run:
         self.facts = self.folds[0]
         recipe = self.facts["recipe"]
         self.name = (
-            f"{self.facts['encoder']}, {'spans' if recipe['spans'] else 'BIO'}, {recipe['epochs']:g} epochs at"
-            f" {recipe['learning_rate']:g}, batches of {recipe['batch_size']}"
-        ) + "".join(f" + {corpus}" for corpus in self.facts["added"])
+            (
+                f"{self.facts['encoder']}, {'spans' if recipe['spans'] else 'BIO'}, {recipe['epochs']:g} epochs at"
+                f" {recipe['learning_rate']:g}, batches of {recipe['batch_size']}"
+            )
+            + f", seed {recipe['seed']}" * bool(recipe["seed"])
+            + "".join(f" + {corpus}" for corpus in self.facts["added"])
+        )
 
     def values(self, figure: str = "f1", mode: str = "strict", name: str = OVERALL, view: str = "flat") -> list[float]:
         """A test figure of each fold that has the type."""

@@ -53,7 +53,7 @@ def load_corpus(path: StrPath, types: Types = None) -> Dataset:
     kept = set(counts if types == "all" else counts.keys() - ERROR_CATEGORIES if types is None else types)
     if unknown := sorted(kept - counts.keys()):
         raise InputError(f"{path} has no type {unknown[0]!r}; it has {', '.join(sorted(counts))}")
-    return _dataset((*document[:4], kept) for document in documents)
+    return dataset_of((*document[:4], kept) for document in documents)
 
 
 def spans_in(row: Mapping[str, Any], *columns: str) -> list[Span]:
@@ -92,10 +92,11 @@ def in_types_of(added: Dataset, target: Dataset, type_map: Mapping[str, str] | N
             span._replace(type=names[span.type]) for span in spans_in(row, "entities", "dropped") if span.type in names
         }
 
-    return _dataset((row["id"], row["trial"], row["text"], renamed(row), names.values()) for row in added)
+    return dataset_of((row["id"], row["trial"], row["text"], renamed(row), names.values()) for row in added)
 
 
-def _dataset(documents: Iterable[tuple[Any, ...]]) -> Dataset:
+def dataset_of(documents: Iterable[tuple[Any, ...]]) -> Dataset:
+    """A corpus, from each document's id, trial, text, spans and the types to keep."""
     rows = []
     for name, trial, text, spans, types in documents:
         entities, dropped = flatten(span for span in spans if span.type in types)

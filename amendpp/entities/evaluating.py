@@ -62,7 +62,9 @@ def evaluate(
     if fold is not None or folds is not None:
         documents = split_corpus(documents, assign_folds(documents["trial"][:], folds), fold or 0)["test"]
     tagger = EntityTagger.from_pretrained(model).tagger
-    check_unseen(tagger.model.config, sorted(set(documents["trial"][:])))
+    check_unseen(
+        tagger.model.config, sorted(set(documents["trial"][:])), "--folds and --fold must be those of its training"
+    )
     if not set(tagger.types) & set(types_of(documents)):
         raise InputError(f"the corpus has none of the tagger's types: {', '.join(tagger.types)}")
     return measure(tagger, documents)

@@ -1,7 +1,7 @@
 """Train a tagger on a split corpus."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -33,9 +33,18 @@ class Fit(NamedTuple):
 
 
 def fit_tagger(
-    train: Dataset, validation: Dataset, types: Sequence[str], encoder: StrPath, recipe: Recipe, folder: Path
+    train: Dataset,
+    validation: Dataset,
+    types: Sequence[str],
+    encoder: StrPath,
+    recipe: Recipe,
+    folder: Path,
+    primer: Dataset | None = None,
 ) -> Fit:
-    """Train, resuming from a checkpoint in `folder`. A span tagger's threshold is chosen on `validation`."""
+    """Train, resuming from a checkpoint in `folder`. A span tagger's threshold is chosen on `validation`.
+
+    A `primer` is a model-labelled corpus, which is read once before `train`.
+    """
     set_seed(recipe.seed)
     model, tokenizer = _untrained(checkpoint_of(encoder), types, recipe)
     length = min(
@@ -44,7 +53,6 @@ def fit_tagger(
     facts = asdict(recipe) | {"encoder": public_name(checkpoint_of(encoder)), "max_length": length}
     record(model.config, trained_on=[*train["trial"][:], *validation["trial"][:]], tagging=facts)
     tagger = Tagger(model, tokenizer)
-    rows = training_rows(train, tagger, types)
 
     def collate(batch: list[dict[str, Any]]) -> dict[str, torch.Tensor]:
         windows = [Window(row["ids"], row["starts"], [], row["opens"]) for row in batch]
@@ -55,9 +63,14 @@ def fit_tagger(
         return inputs | {"labels": tagger.head.labels(windows, [row["targets"] for row in batch], inputs)}
 
     special_ids = torch.tensor(tokenizer.all_special_ids)
-    trainer = make_trainer(model, rows, collate, recipe, workspace_for(folder, rows, recipe, str(encoder), types))
-    run_trainer(trainer)
-    model = trainer.accelerator.unwrap_model(model, keep_fp32_wrapper=False).eval()
+    stages = [(primer, replace(recipe, epochs=1, batch_size=2 * recipe.batch_size))] if primer else []
+    workspace: Path | None = None
+    for documents, plan in [*stages, (train, recipe)]:
+        rows = training_rows(documents, tagger, types)
+        workspace = workspace_for(folder, rows, plan, str(encoder), types, workspace and workspace.name)
+        trainer = make_trainer(model, rows, collate, plan, workspace)
+        run_trainer(trainer)
+        model = trainer.accelerator.unwrap_model(model, keep_fp32_wrapper=False).eval()
     if recipe.spans:
         _choose_threshold(tagger, validation)
         record(model.config, trained_on=(), tagging=facts | {"threshold": tagger.threshold})

@@ -1,10 +1,13 @@
 """Annotated criteria as they are shared: brat, BIO/CoNLL, and the table of Tseo et al. (FRD)."""
 
+import hashlib
 import re
 from collections.abc import Iterator
 from itertools import accumulate, groupby
 from pathlib import Path, PurePath
 from typing import NamedTuple
+
+from rapidfuzz.distance import Prefix
 
 from amendpp.entities.spans import Span, spans_of_tags
 from amendpp.errors import InputError, shorten
@@ -52,6 +55,11 @@ def _trial_in(name: str) -> str | None:
     return found[0].upper() if found else None
 
 
+def _text_id(text: str) -> str:
+    """Stands for a trial that is not named, so that copies of one text fall in one fold."""
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
 def _lines(name: str, text: str) -> Iterator[tuple[str, str]]:
     """Each line after its place. Only a line feed ends one: a quoted span may hold other breaks."""
     return ((f"{name}, line {number}", line.rstrip("\r")) for number, line in enumerate(text.split("\n"), start=1))
@@ -74,7 +82,7 @@ def _brat(source: Source, text: str) -> Document:
         parts = [(int(start), int(end)) for start, end in map(str.split, offsets.split(";"))]
         found = [" ".join(text[start:end] for start, end in order) for order in (parts, sorted(parts))]
         if quoted not in found:
-            alike = next((at for at, pair in enumerate(zip(quoted, found[0], strict=False)) if len(set(pair)) > 1), 0)
+            alike = Prefix.similarity(quoted, found[0])
             says, has = (words[max(0, alike - 30) : alike + 50] for words in (quoted, found[0]))
             mismatches.append(f"{place}: the span says {says!r}, but the text has {has!r}")
         span = Span(min(start for start, _ in parts), max(end for _, end in parts), kind, len(parts))
@@ -92,8 +100,9 @@ def _frd(name: str, content: str) -> Iterator[Document]:
         if not tab or not all(matches):
             raise InputError(f"{place}: expected start:end:label,... then a tab and the text")
         spans = [Span(int(match[1]) - 1, int(match[2]) - 1, match[3]) for match in matches if match]
-        own = f"{PurePath(name).stem}:{number}"
-        yield Document(own, own, text, [_checked(span, text, place) for span in spans], [])
+        yield Document(
+            f"{PurePath(name).stem}:{number}", _text_id(text), text, [_checked(span, text, place) for span in spans], []
+        )
 
 
 def _conll(name: str, content: str) -> Iterator[Document]:
@@ -114,8 +123,8 @@ def _conll(name: str, content: str) -> Iterator[Document]:
             documents[-1].append(sentence)
             documents += [] if trial or parted else [[]]
     for number, sentences in enumerate(filter(None, documents), start=1):
-        own = f"{PurePath(name).stem}:{number}"
-        yield Document(own, trial or own, *_joined(sentences), [])
+        text, spans = _joined(sentences)
+        yield Document(f"{PurePath(name).stem}:{number}", trial or _text_id(text), text, spans, [])
 
 
 def _joined(sentences: list[list[tuple[str, str]]]) -> tuple[str, list[Span]]:

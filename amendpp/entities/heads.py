@@ -41,7 +41,7 @@ def targets(window: Window, flat: Iterable[Span], nested: Iterable[Span], types:
     found = []
     for offset, spans in ((2, nested), (1, flat)):  # where two have the same ends, the later label holds
         for span in spans:
-            if span.start < ends[-1] and span.end > starts[0]:
+            if words and span.start < ends[-1] and span.end > starts[0]:
                 first, last = np.searchsorted(ends, span.start, "right"), np.searchsorted(starts, span.end) - 1
                 if first <= last:
                     found.append([words[first][0], words[last][1], 2 * types.index(span.type) + offset])

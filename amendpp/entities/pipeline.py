@@ -9,6 +9,7 @@ import torch
 import transformers.pipelines  # noqa: F401  (first, as it imports every pipeline of ours: see _register.py)
 from transformers import AutoModelForTokenClassification
 
+from amendpp.criteria.screening import check_english
 from amendpp.entities.heads import Found
 from amendpp.entities.reading import Window
 from amendpp.entities.span_model import SpanTagger
@@ -35,10 +36,12 @@ class EntityTagger(BatchPipeline):
     with `entity_group`, `word`, `start`, `end` and `score`; `word` is the text as given from `start` to `end`.
 
     Entities do not overlap. With `nested=True`, each is followed by those within it, and all have the key `nested`.
+    Text in another language is refused, unless `screen=False`.
     """
 
     task_name = "eligibility-ner"
     default_model = Path(__file__).with_name("default_model")
+    option_names = ("nested", "screen")
 
     def __init__(self, model: Any, **kwargs: Any) -> None:
         super().__init__(model, **{"task": self.task_name} | kwargs)
@@ -49,13 +52,15 @@ class EntityTagger(BatchPipeline):
     def _sanitize_parameters(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
         if options.get("nested") and not isinstance(self.model, SpanTagger):
             raise InputError("this tagger finds no nested entities: train one with --recipe spans")
-        return {"nested": options["nested"]} if "nested" in options else {}, {}, {}
+        return super()._sanitize_parameters(**options)
 
-    def preprocess(self, given: Mapping[str, Any] | str, nested: bool = False) -> _Text:
+    def preprocess(self, given: Mapping[str, Any] | str, nested: bool = False, screen: bool = True) -> _Text:
         """Cut one input into windows."""
         text = criteria_row(given)["eligibility_criteria"]
         if not isinstance(text, str):
             text = values.text(text) or ""
+        if screen:
+            check_english(text)
         return _Text(text, self.tagger.read(text), nested)
 
     def _forward(self, inputs: dict[str, list[_Text]]) -> list[list[Found]]:

@@ -105,4 +105,4 @@ class Reader:
 
 def _opens(text: str, at: int) -> bool:
     pair = text[at - 1 : at + 1]
-    return not (pair.isalpha() or pair.isdigit())
+    return not at or not (pair.isalpha() or pair.isdigit())

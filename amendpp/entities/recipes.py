@@ -1,35 +1,27 @@
 """Which encoder to train, and how."""
 
 from dataclasses import asdict, dataclass, fields, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from amendpp.errors import InputError
 from amendpp.files import StrPath
 from amendpp.modeling.trainer import Schedule
 
-
-class Preset(NamedTuple):
-    """One of the paper's encoders. The paper names no checkpoints: the sizes follow from its text and its Table 7."""
-
-    checkpoint: str
-    parameters: str
-
-
 PRESETS = {
-    "bert": Preset("google-bert/bert-large-uncased", "340M"),
-    "spanbert": Preset("SpanBERT/spanbert-large-cased", "340M"),
-    "biobert": Preset("dmis-lab/biobert-base-cased-v1.1", "110M"),
-    "bluebert": Preset("bionlp/bluebert_pubmed_mimic_uncased_L-24_H-1024_A-16", "340M"),
-    "pubmedbert": Preset("microsoft/BiomedNLP-BiomedBERT-base-uncased-abstract-fulltext", "110M"),
-    "scibert": Preset("allenai/scibert_scivocab_cased", "110M"),
+    "bert": "google-bert/bert-large-uncased",  # 340M parameters
+    "spanbert": "SpanBERT/spanbert-large-cased",  # 340M
+    "biobert": "dmis-lab/biobert-base-cased-v1.1",  # 110M
+    "bluebert": "bionlp/bluebert_pubmed_mimic_uncased_L-24_H-1024_A-16",  # 340M
+    "pubmedbert": "microsoft/BiomedNLP-BiomedBERT-base-uncased-abstract-fulltext",  # 110M
+    "scibert": "allenai/scibert_scivocab_cased",  # 110M
 }
+"""The paper's encoders. It names no checkpoints: the sizes follow from its text and its Table 7."""
 DEFAULT_ENCODER = "pubmedbert"
 
 
 def checkpoint_of(encoder: StrPath) -> str:
     """A preset's checkpoint. Any other name or folder is its own."""
-    preset = PRESETS.get(str(encoder).lower())
-    return preset.checkpoint if preset else str(encoder)
+    return PRESETS.get(str(encoder).lower(), str(encoder))
 
 
 @dataclass(frozen=True, kw_only=True)

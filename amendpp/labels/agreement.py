@@ -51,7 +51,7 @@ def agreement(reference: StrPath | None = None, nct_ids: Collection[str] | None 
             if truth is None and (given is not None or nct_ids is None or history.edited):
                 continue
             if history.edited and "local" not in verdicts:
-                verdicts["local"] = Verdict.local(compare(*history.texts))
+                verdicts["local"] = Verdict.local(compare(*history.texts, screen=False))
             said = {
                 method: verdicts.get(method) if history.edited else SAME_TEXT
                 for method in METHODS[::-1]

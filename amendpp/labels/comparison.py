@@ -4,6 +4,7 @@ import re
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
+from amendpp.criteria.screening import check_english
 from amendpp.labels.direction import Direction, edit_direction, presence_direction
 from amendpp.labels.edits import Edit, find_edits
 from amendpp.labels.judge import Judge, default_judge
@@ -87,14 +88,19 @@ class Comparison:
         return any(change.kind == kind for change in self.changes)
 
 
-def compare(old_text: str, new_text: str, *, judge: Judge | None = None) -> Comparison:
+def compare(old_text: str, new_text: str, *, judge: Judge | None = None, screen: bool = True) -> Comparison:
     """Compare two versions of eligibility criteria, each in any layout. Nothing leaves the machine.
+
+    The judge reads English only, so differing texts in another language are refused, unless `screen` is false.
 
     >>> change, = compare("Inclusion: Age at least 18", "Inclusion: Age ≥ 16").changes
     >>> change.kind, change.reason, change.direction
     ('modified', 'threshold', 'loosens')
     """
-    return judge_edits(find_edits(old_text, new_text), judge or default_judge())
+    if (edits := find_edits(old_text, new_text)) and screen:
+        check_english(old_text)
+        check_english(new_text)
+    return judge_edits(edits, judge or default_judge())
 
 
 def judge_edits(edits: list[Edit], judge: Judge) -> Comparison:

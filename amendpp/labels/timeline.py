@@ -44,10 +44,10 @@ def timeline(history: History) -> Iterator[Step]:
             yield Step(new, comparison)
 
 
-def compare_versions(old: Version, new: Version) -> Comparison:
+def compare_versions(old: Version, new: Version, *, screen: bool = False) -> Comparison:
     """`compare`, and the structured fields too where both records have them."""
     texts = old.eligibility_criteria or "", new.eligibility_criteria or ""
-    comparison = Comparison([], 0.0) if texts[0] == texts[1] else compare(*texts)
+    comparison = Comparison([], 0.0) if texts[0] == texts[1] else compare(*texts, screen=screen)
     if structured := list(_structured_changes(old, new)):
         return Comparison(comparison.changes + structured, _CERTAIN)
     return comparison

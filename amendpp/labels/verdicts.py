@@ -85,4 +85,4 @@ def best_label(store: Store, history: History, given: Label | None = None) -> La
     if not history.edited:
         return SAME_TEXT.to_label()
     answered = (verdicts[method] for method in METHODS if method in verdicts and verdicts[method].amended is not None)
-    return (next(answered, None) or Verdict.local(compare(*history.texts))).to_label()
+    return (next(answered, None) or Verdict.local(compare(*history.texts, screen=False))).to_label()

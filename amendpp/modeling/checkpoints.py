@@ -17,7 +17,9 @@ FORMAT_VERSION = 1
 
 def record(config: PreTrainedConfig, *, trained_on: Iterable[str], **facts: Any) -> None:
     """Stamp a config with the format version, and add `trained_on` to the ids that its weights have seen."""
-    ids = " ".join(sorted({*trained_ids(config), *trained_on}))  # one string, so that config.json stays readable
+    ids = " ".join(
+        sorted({*trained_ids(config), *map(_unspaced, trained_on)})
+    )  # one string, so that config.json stays readable
     config.update({"amendpp": recorded(config) | facts | {"format_version": FORMAT_VERSION, "trained_on": ids}})
 
 
@@ -33,13 +35,17 @@ def trained_ids(config: PreTrainedConfig) -> set[str]:
     return set(recorded(config).get("trained_on", "").split())
 
 
-def check_unseen(config: PreTrainedConfig, nct_ids: Sequence[str]) -> None:
+def check_unseen(config: PreTrainedConfig, nct_ids: Sequence[str], advice: str = "without --refit") -> None:
     """Refuse to measure a model on trials that it was trained on."""
-    if seen := trained_ids(config).intersection(nct_ids):
+    if seen := trained_ids(config).intersection(map(_unspaced, nct_ids)):
         raise InputError(
             f"the model was trained on {len(seen):,} of these {len(nct_ids):,} trials, such as {min(seen)}:"
-            " measure it on others, or train one without them (and without --refit)"
+            f" measure it on others, or train one without them ({advice})"
         )
+
+
+def _unspaced(trial: str) -> str:
+    return "_".join(trial.split())
 
 
 def check_output(folder: StrPath) -> Path:

@@ -69,6 +69,14 @@ def best_device() -> torch.device:
     )
 
 
+def check_device(device: Any) -> None:
+    """Refuse a device that this machine lacks."""
+    try:
+        torch.empty(0, device="cpu" if device == -1 else device)
+    except (AssertionError, RuntimeError, ImportError) as error:  # a build without CUDA asserts
+        raise InputError(f"cannot use the device {str(device)!r}: {shorten(error, 100)}") from None
+
+
 def has_fast_bf16(device: torch.device) -> bool:
     """Whether the hardware multiplies in bf16. Where it is only emulated, it is several times slower than fp32."""
     if device.type == "cuda":

@@ -10,6 +10,7 @@ from transformers.pipelines import PIPELINE_REGISTRY
 
 from amendpp.errors import InputError, shorten
 from amendpp.files import StrPath
+from amendpp.modeling.encoders import check_device
 from amendpp.records import values
 from amendpp.records.drafts import UnreadableDraftError
 
@@ -49,6 +50,8 @@ class BatchPipeline(Pipeline):
     default_batch_size = 64
     task_name: ClassVar[str]
     default_model: ClassVar[Path]
+    option_names: ClassVar[tuple[str, ...]]
+    """The keyword arguments of `preprocess`."""
 
     @classmethod
     def register(cls, model_class: type) -> None:
@@ -63,6 +66,8 @@ class BatchPipeline(Pipeline):
         """Load a checkpoint folder or Hub repository, or the bundled model. Options are those of `pipeline`."""
         from transformers import pipeline
 
+        if device := kwargs.get("device"):
+            check_device(device)
         try:
             loaded: Self = pipeline(cls.task_name, model=str(model or cls.default_model), pipeline_class=cls, **kwargs)
         except InputError:
@@ -82,6 +87,8 @@ class BatchPipeline(Pipeline):
         Raises:
             InputError: If a single input cannot be used.
         """
+        if unknown := sorted(options.keys() - {*self.option_names}):
+            raise InputError(f"{unknown[0]!r} is not an option; there are batch_size, {', '.join(self.option_names)}")
         options = self._preprocess_params | self._sanitize_parameters(**options)[0]
         size = self._batch_size if batch_size is None else batch_size
         if size is not None and size < 1:
@@ -92,6 +99,10 @@ class BatchPipeline(Pipeline):
             inputs = inputs.to_dict("records")
         results = self._stream(iter(inputs), size or self.default_batch_size, options)
         return list(results) if isinstance(inputs, Sized) else results
+
+    def _sanitize_parameters(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
+        """`pipeline` also passes on options that were meant for loading."""
+        return {name: options[name] for name in self.option_names if name in options}, {}, {}
 
     def _stream(self, inputs: Iterator[Any], batch_size: int, options: dict[str, Any]) -> Iterator[Any]:
         while chunk := list(islice(inputs, batch_size * _BATCHES_PER_SORT)):

@@ -1,11 +1,14 @@
 """A forecast with all its evidence: reasons, counts, precedents and entities."""
 
+import logging
+import os
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from amendpp.dataset.location import NotBuiltError
 from amendpp.entities.pipeline import EntityTagger
+from amendpp.errors import InputError
 from amendpp.risk.pipeline import AmendmentClassifier
 
 if TYPE_CHECKING:
@@ -42,6 +45,8 @@ class Advisor:
         from amendpp.risk.precedents import Precedents
 
         try:
-            return Precedents.load()
-        except NotBuiltError:
+            return Precedents()
+        except InputError as error:
+            if os.environ.get("AMENDPP_DATASET") or not isinstance(error, NotBuiltError):
+                logging.getLogger(__name__).warning("no precedents: %s", error)
             return None

@@ -3,7 +3,7 @@
 import os
 import tempfile
 from base64 import b64encode
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +16,12 @@ from amendpp.records.sources import MAX_DOCUMENT_BYTES, Source
 from amendpp.report.advisor import Advisor
 from amendpp.report.pages import diff_page, forecast_page
 
-_PHASES = ["Early phase 1", "Phase 1", "Phase 1/2", "Phase 2", "Phase 2/3", "Phase 3", "Phase 4", "Not applicable"]
-_SPONSORS = ["Industry", "NIH", "Other"]
+_PHASES = [
+    ("Early phase 1", "EARLY_PHASE1"),
+    *((f"Phase {own}", "|".join(f"PHASE{number}" for number in own.split("/"))) for own in "1 1/2 2 2/3 3 4".split()),
+    ("Not applicable", "NA"),
+]
+_SPONSORS = [("Industry", "INDUSTRY"), ("NIH", "NIH"), ("Other", "OTHER")]
 _UNSTATED = [("Not stated", "")]
 
 
@@ -54,10 +58,17 @@ def _layout(gr: Any, advisor: Advisor, hosted: bool) -> Any:
             return _problem(results[0]["error"])
         return _with_download("amendment-risk.html", lambda whole: forecast_page(results, whole=whole))
 
-    def draft_box(label: str) -> Any:
-        text = gr.Textbox(label=label, lines=12, max_lines=20, placeholder="Inclusion criteria:\n- Age 18 to 75 years")
+    def draft_box(label: str, report: Any, details: Sequence[Any] = ()) -> Any:
+        """A text box and its upload button. An upload fills the `details` that it states, and clears the `report`."""
+        placeholder, private = "Inclusion criteria:\n- Age 18 to 75 years", gr.InputHTMLAttributes(spellcheck=False)
+        text = gr.Textbox(label=label, lines=12, max_lines=20, placeholder=placeholder, html_attributes=private)
         upload, note = gr.UploadButton("Read a protocol: Word, PDF or text", size="md"), gr.HTML()
-        upload.upload(lambda path: _read_upload(Path(path), gr.skip()), upload, [text, note], concurrency_id="work")
+
+        def read(path: str) -> list[Any]:
+            found = _read_upload(Path(path))[: 2 + len(details)]
+            return ["", *(value or gr.skip() for value in found)]
+
+        upload.upload(read, upload, [report, note, text, *details], concurrency_id="work")
         return text
 
     with gr.Blocks(title="amendpp", analytics_enabled=False) as page:
@@ -69,37 +80,41 @@ def _layout(gr: Any, advisor: Advisor, hosted: bool) -> Any:
                 else "Drafts stay on this machine."
             )
         )
+        report, changes = (gr.HTML(apply_default_css=False, render=False) for _ in range(2))
+        details = [
+            gr.Dropdown([*_UNSTATED, *_PHASES], label="Phase", render=False),
+            gr.Textbox(label="Condition", render=False),
+            gr.Dropdown([*_UNSTATED, *_SPONSORS], label="Sponsor", render=False),
+        ]
         with gr.Tab("Forecast"), gr.Row():
             with gr.Column(scale=2):
-                fields = [
-                    draft_box("Draft criteria"),
-                    gr.Dropdown([*_UNSTATED, *_PHASES], label="Phase"),
-                    gr.Textbox(label="Condition"),
-                    gr.Dropdown([*_UNSTATED, *_SPONSORS], label="Sponsor"),
-                ]
+                fields = [draft_box("Draft criteria", report, details), *(field.render() for field in details)]
                 start = gr.Button("Forecast", variant="primary")
             with gr.Column(scale=3):
                 # One job at a time: neither PDFium nor a pipeline may be shared between threads.
-                start.click(forecast, fields, gr.HTML(), concurrency_id="work", api_name="forecast")
+                start.click(forecast, fields, report.render(), concurrency_id="work", api_name="forecast")
         with gr.Tab("Compare two versions"):
             versions = []
             with gr.Row():
                 for label in ("Earlier version", "Later version"):
                     with gr.Column():
-                        versions.append(draft_box(label))
-            gr.Button("Compare", variant="primary").click(_compare, versions, gr.HTML(), api_name="compare")
+                        versions.append(draft_box(label, changes))
+            gr.Button("Compare", variant="primary").click(_compare, versions, changes.render(), api_name="compare")
     return page
 
 
-def _read_upload(path: Path, unchanged: Any) -> tuple[Any, str]:
-    """The criteria of an upload, which is then deleted, and where they were found."""
+def _read_upload(path: Path) -> tuple[str | None, ...]:
+    """A note on an upload, which is then deleted, and its criteria, phase, condition and sponsor class."""
     content = path.read_bytes()
     path.unlink()
     try:
         draft = read_one_draft(Source.of_bytes(path.name, content))
     except InputError as error:
-        return unchanged, _problem(str(error))
-    return draft.eligibility_criteria, Markup("Read from {}.").format(draft.source or path.name)
+        return _problem(str(error)), None, None, None, None
+    note, phase = Markup("Read from {}.").format(draft.source or path.name), "|".join(sorted(draft.phases))
+    sponsor = draft.sponsor_class if draft.sponsor_class in (None, "INDUSTRY", "NIH") else "OTHER"
+    listed = any(phase == code for _, code in _PHASES)
+    return note, draft.eligibility_criteria, phase if listed else None, "; ".join(draft.conditions), sponsor
 
 
 def _compare(old_text: str, new_text: str) -> str:

@@ -1,7 +1,6 @@
 """Self-contained, printable pages. They run no script and load nothing, and users' text is escaped."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -45,13 +44,6 @@ def _marked(criterion: Mapping[str, Any]) -> Iterator[tuple[str, str | None]]:
     yield text[at:], None
 
 
-def _sections(criteria: Sequence[Mapping[str, Any]]) -> Iterator[tuple[str, list[Any]]]:
-    top = wording.likeliest(criteria)
-    numbers = wording.numbered(criteria)
-    rows = [(criterion, numbers[at], at in top) for at, criterion in enumerate(criteria)]
-    return ((section, list(own)) for section, own in groupby(rows, key=lambda row: row[0]["section"]))
-
-
 _JINJA = Environment(
     loader=PackageLoader("amendpp.report"),
     autoescape=True,
@@ -64,7 +56,6 @@ _JINJA.globals |= {
     "wording": wording,
     "version": __version__,
     "marked": _marked,
-    "sections": _sections,
     "families": _FAMILIES,
     "family_of": _FAMILY_OF,
     "nct_id": values.nct_id,

@@ -1,6 +1,7 @@
 """Evidence in plain words, the same in the terminal and on the page."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import Any
 
 from rapidfuzz.distance import LCSseq
@@ -40,10 +41,11 @@ def describe_history(criterion: Mapping[str, Any]) -> str:
     """What became of criteria of this kind. Empty if the model knows of none."""
     if not (counts := criterion.get("history")):
         return ""
+    kind = "of no common kind" if criterion["kind"] == "other" else f"of this kind ({criterion['kind']})"
     total = sum(counts.values())
     edited = total - counts["kept"]
     return (
-        f"Of {total:,} criteria of this kind ({criterion['kind']}), {edited:,} were edited ({edited / total:.1%}):"
+        f"Of {total:,} criteria {kind}, {edited:,} were edited ({edited / total:.1%}):"
         f" {counts['loosened']:,} loosened, {counts['tightened']:,} tightened, {counts['dropped']:,} dropped and"
         f" {counts['changed']:,} otherwise changed."
     )
@@ -55,14 +57,15 @@ def likeliest(criteria: Sequence[Mapping[str, Any]], most: int = 3) -> list[int]
     return sorted(scored, key=lambda at: -criteria[at]["risk"])[:most]
 
 
-def numbered(criteria: Sequence[Mapping[str, Any]]) -> list[int]:
-    """Each criterion's number in its section. A nested one has that of the criterion above it."""
-    counts: dict[str, int] = {}
-    numbers = []
-    for criterion in criteria:
-        counts[criterion["section"]] = counts.get(criterion["section"], 0) + (not criterion["depth"])
-        numbers.append(counts[criterion["section"]])
-    return numbers
+def by_heading(criteria: Sequence[Mapping[str, Any]]) -> Iterator[tuple[str, list[tuple[Mapping[str, Any], bool]]]]:
+    """Each heading with its explained criteria, and whether each is among the likeliest."""
+    top = likeliest(criteria)
+    rows = [(criterion, at in top) for at, criterion in enumerate(criteria)]
+    for (section, heading), own in groupby(rows, key=lambda row: (row[0]["section"], row[0]["heading"])):
+        yield (
+            heading if section[:-4] in heading.lower() else f"{section.title()} criteria{heading and ': '}{heading}",
+            list(own),
+        )
 
 
 def verdict(comparison: Comparison) -> str:

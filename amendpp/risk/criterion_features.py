@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from amendpp.criteria import Criterion
+from amendpp.criteria.leadins import true_depths
 from amendpp.risk.features import Words, count
 
 SHAPES = {
@@ -26,10 +27,11 @@ SHAPES = {
     "first inclusion": "its place in the list",
     "last": "its place in the list",
     "nested": "its place in the list",
-    "lead-in": "its place in the list",
-    "number": "its thresholds",
-    "numbers": "its thresholds",
-    "inclusion number": "its thresholds",
+    "opens a list": "its place in the list",
+    "lead-in": "its being a lead-in",
+    "number": "the numbers in it",
+    "numbers": "the numbers in it",
+    "inclusion number": "the numbers in it",
     "time window": "its time window",
     "brackets": "its abbreviations and asides",
     "abbreviations": "its abbreviations and asides",
@@ -66,11 +68,17 @@ def criterion_terms(criteria: Sequence[Criterion], words: Words) -> CriterionTer
 
 def _shapes(criteria: Sequence[Criterion], words: Words) -> list[tuple[float, ...]]:
     lengths = [math.log1p(len(own)) - 2.5 for own in words.spelled]
-    usual, list_length = sum(lengths) / max(len(lengths), 1), math.log((len(criteria) + 1) / 15)
-    sizes, places = Counter(criterion.section for criterion in criteria), Counter[str]()
+    sizes = Counter(criterion.section for criterion, text in zip(criteria, words.texts, strict=True) if text)
+    usual = sum(length for length, text in zip(lengths, words.texts, strict=True) if text) / max(sizes.total(), 1)
+    list_length, places = math.log((sizes.total() + 1) / 15), Counter[str]()
     rows: list[tuple[float, ...]] = []
-    for criterion, length in zip(criteria, lengths, strict=True):
-        text, section, place = criterion.text, criterion.section, places[criterion.section]
+    for criterion, text, length, depth in zip(
+        criteria, words.texts, lengths, true_depths(criteria, words.texts), strict=True
+    ):
+        if not text:
+            rows.append(tuple(list_length if name == "list length" else name == "lead-in" for name in SHAPES))
+            continue
+        section, place = criterion.section, places[criterion.section]
         places[section] += 1
         inclusion, position, numbers = section == "inclusion", place / sizes[section], len(_NUMBER.findall(text))
         rows.append(
@@ -87,8 +95,9 @@ def _shapes(criteria: Sequence[Criterion], words: Words) -> list[tuple[float, ..
                 not place,
                 inclusion and not place,
                 place + 1 == sizes[section],
-                criterion.depth > 0,
+                depth > 0,
                 text[-1] == ":",
+                False,
                 numbers > 0,
                 math.log1p(numbers),
                 inclusion and numbers > 0,

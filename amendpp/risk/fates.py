@@ -19,7 +19,8 @@ class Fates(NamedTuple):
         """Align a dataset row's first criteria with its last. In a trial labelled unchanged, all were kept."""
         first = row["eligibility_criteria"] or ""
         criteria = parse_criteria(first)
-        changes = compare(first, row["versions"][-1]["eligibility_criteria"] or "").changes if row["label"] else []
+        last = row["versions"][-1]["eligibility_criteria"] or ""
+        changes = compare(first, last, screen=False).changes if row["label"] else []
         edits = [change for change in changes if change.kind in ("modified", "removed")]
         own = [next((edit for edit in edits if _touches(edit, criterion)), None) for criterion in criteria]
         return cls(criteria, own, any(change.kind == "added" for change in changes))

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from amendpp.criteria import Criterion
+from amendpp.criteria.leadins import without_lead_ins
 from amendpp.criteria.text import fold
 from amendpp.records import Trial
 
@@ -36,16 +37,21 @@ class Terms(NamedTuple):
 
 
 class Words(NamedTuple):
-    """The words of each criterion, and the hashes of all of them in order."""
+    """The text and words of each criterion, and the hashes of all the words in order.
 
+    Lead-ins are left out. They mark a sponsor's template, and would double the risk of a short draft.
+    """
+
+    texts: list[str]
     spelled: list[list[bytes]]
     hashes: NDArray[np.uint32]
 
     @classmethod
     def of(cls, criteria: Sequence[Criterion]) -> "Words":
         """Cut criteria into words."""
-        spelled = [words_of(criterion.text) for criterion in criteria]
-        return cls(spelled, hash_words(chain.from_iterable(spelled)))
+        texts = without_lead_ins(criteria)
+        spelled = [words_of(text) for text in texts]
+        return cls(texts, spelled, hash_words(chain.from_iterable(spelled)))
 
     @property
     def terms(self) -> NDArray[np.uint32]:

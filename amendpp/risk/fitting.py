@@ -46,7 +46,7 @@ class Fit(NamedTuple):
 
 def fit_linear(rows: Any, *, seed: int = 0) -> Fit:
     """Fit and calibrate all heads on a dataset split."""
-    folds = assign_folds(np.array(rows["label"][:]), seed)
+    folds = stratified_folds(np.array(rows["label"][:]), seed)
     design, vocabulary = make_design(rows, seed=seed)
     heads, model = fit_heads(design, folds), vocabulary.model
     for number, head in heads.items():
@@ -62,7 +62,7 @@ def fit_linear(rows: Any, *, seed: int = 0) -> Fit:
     return Fit(model.eval(), heads[TEXT].chances, heads[METADATA].chances, chances)
 
 
-def assign_folds(labels: NDArray[Any], seed: int) -> NDArray[np.int64]:
+def stratified_folds(labels: NDArray[Any], seed: int) -> NDArray[np.int64]:
     """Each trial's fold."""
     if (fewest := min(np.bincount(labels, minlength=2))) < _FOLDS:
         raise InputError(f"training needs {_FOLDS} or more amended and unchanged trials each, but one has {fewest}")

@@ -24,15 +24,16 @@ _KINDS = _compiled(
         "performance status": "ecog karnofsky performance_(?:status|score) lansky zubrod life_expectancy",
         "age limit": r"""^.{0,60}\b(?:aged?|ages|years?_old|or_older|y/?o)\b.{0,30}\d
             ^.{0,60}\d.{0,20}\b(?:of_age|old|older)\b
-            ^.{0,30}\b(?:adults?|wom[ae]n|m[ae]n|(?:fe)?males?)\b.{0,25}\d\d_?years""",
+            ^.{0,30}\b(?:adults?|wom[ae]n|m[ae]n|(?:fe)?males?)\b.{0,25}\d\d_?years
+            ^\W*(?:(?:between|over|under|at_least)\W+)?\d\d?(?:\W+(?:and_|to_)?\d\d)?_?years\W*$""",
         "consent and compliance": """consent assent willing unwilling (?:un)?able_to_(?:comply|understand|follow)
             complian""",
         "other trials": r"""investigational_(?:drug|agent|product|device|med|treat)
             (?:participat|enrol).{0,60}(?:trial|stud)""",
-        "allergy or contraindication": "allerg hypersensitiv contra.?indicat intoleran anaphyla",
+        "allergy or contraindication": r"allerg hypersensitiv contra.?indicat (?<!glucose\s)intoleran anaphyla",
         "organ function": r"""creatinin bilirubin alt\b ast\b sg[op]t transaminase aminotransferase
-            e?gfr\b(?!.{0,20}(?:mutat|inhib|tki)) u?ln\b platelet(?!.{0,9}(?:agent|therap|drug)) neutrophil anc\b
-            h[ae]+moglobin(?!_a1c) wbc inr\b
+            gfr\b egfr\b.{0,25}(?:[<>≤≥]|than|least|ml/) u?ln\b platelet(?!.{0,9}(?:agent|therap|drug)) neutrophil anc\b
+            h[ae]+moglobin(?!.{0,5}a1c) wbc inr\b
             (?:renal|kidney|hepatic|liver|organ|marrow)_(?:dys|insuff|func|fail|impair) dialysis child_pugh""",
         "heart function": r"""qtc?f?\b lvef ejection_fraction nyha new_york_heart heart_failure myocardial arrhythmi
             angina ecg\b""",
@@ -53,11 +54,13 @@ _KINDS = _compiled(
 )
 _FIELDS = _compiled(
     {
-        "oncology": r"""cancer tumou?r neoplas malignan leuk[ae]+mia metasta myelodysplas
+        "oncology": r"""cancer tumou?r neoplas malignan leuk[ae]+mia metasta myelodysplas myelofibros
+            n?sclc\b (?:aml|cml|cll)\b (?:dlbcl|hcc|[tm]nbc|m?crpc|gbm|mds)\b
             (?!glaucoma|coma|stoma|trachoma|h[ae]+matoma)\w+omas?\b""",
         "infectious disease": r"""covid sars coronavirus hiv\b infecti hepatitis influenza malaria tubercul vaccin
             sepsis virus""",
-        "cardiovascular": r"heart cardi coronary atrial hypertens myocard vascular aort thrombo arter",
+        "cardiovascular": r"""heart\b cardi coronary atrial (?<!ocular\s)hypertens myocard vascular aort
+            thrombo(?!cyt) arter""",
         "neurology and psychiatry": r"""stroke alzheimer parkinson epilep multiple_sclerosis depress schizo bipolar
             anxiety dementia neuro migraine autis cognit brain""",
         "metabolic": r"diabet obes metaboli insulin cholesterol lipid overweight",
@@ -73,9 +76,9 @@ def kind_of(text: str) -> str:
 
 
 def field_of(trial: Trial) -> str | None:
-    """Such as "oncology", from the conditions or else the title. None if neither is known."""
-    topic = " ".join(trial.conditions) or trial.brief_title
-    return _first_match(_FIELDS, topic) if topic else None
+    """Such as "oncology", from the conditions or else the title. None if they do not say."""
+    field = _first_match(_FIELDS, " ".join(trial.conditions) or trial.brief_title or "")
+    return field if trial.conditions or field != OTHER else None
 
 
 def _first_match(patterns: dict[str, re.Pattern[str]], text: str) -> str:

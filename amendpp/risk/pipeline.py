@@ -9,6 +9,7 @@ import transformers.pipelines  # noqa: F401  (first, as it imports every pipelin
 from transformers import AutoModelForSequenceClassification
 
 from amendpp.criteria import Criterion, check_criteria, parse_criteria
+from amendpp.criteria.leadins import list_numbers
 from amendpp.errors import InputError
 from amendpp.evaluation.metrics import THRESHOLD
 from amendpp.modeling.checkpoints import recorded
@@ -16,8 +17,6 @@ from amendpp.modeling.pipeline import BatchPipeline, criteria_row
 from amendpp.records import Trial
 from amendpp.risk.linear import LABELS, LinearForecaster
 from amendpp.risk.scorers import EncoderScorer, LinearScorer, Risks
-
-DEFAULT_MODEL = Path(__file__).with_name("default_model")
 
 
 @dataclass(slots=True)
@@ -40,16 +39,17 @@ class AmendmentClassifier(BatchPipeline):
     criterion, and the `criteria` as read, each with its own `risk` of being modified or removed.
 
     With `explain=True` it also has `reasons` and the rates of `comparable` trials, and each criterion has its
-    `reasons`, its `kind` and the `history` of that kind.
+    `reasons`, its `kind`, the `history` of that kind, and the `heading`, `label` and `level` to list it by.
 
     Text that is not criteria is refused. Pass `screen=False` to score it all the same, as evaluation must.
     """
 
     task_name = "amendment-risk"
-    default_model = DEFAULT_MODEL
+    default_model = Path(__file__).with_name("default_model")
+    option_names = ("screen", "explain")
 
     def __init__(self, model: Any = None, **kwargs: Any) -> None:
-        model = LinearForecaster.from_pretrained(DEFAULT_MODEL) if model is None else model
+        model = LinearForecaster.from_pretrained(self.default_model) if model is None else model
         self.base_rate: float | None = recorded(model.config).get("base_rate")
         if self.base_rate is None:
             raise InputError(f"{model.name_or_path or 'the model'} is not a forecaster: make one with `amendpp train`")
@@ -57,9 +57,6 @@ class AmendmentClassifier(BatchPipeline):
         self.scorer: Any = (
             LinearScorer(model) if isinstance(model, LinearForecaster) else EncoderScorer(model, self.tokenizer)
         )
-
-    def _sanitize_parameters(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
-        return {name: options[name] for name in ("screen", "explain") if name in options}, {}, {}
 
     def preprocess(self, given: Any, screen: bool = True, explain: bool = False) -> _Draft:
         """Read, check and encode one input."""
@@ -111,8 +108,11 @@ class AmendmentClassifier(BatchPipeline):
         reasons, of_criteria = (
             explain(self.model, draft.trial, draft.criteria) if linear else ([], [[] for _ in draft.criteria])
         )
-        for criterion, own in zip(result["criteria"], of_criteria, strict=True):
+        for criterion, parsed, (label, level), own in zip(
+            result["criteria"], draft.criteria, list_numbers(draft.criteria), of_criteria, strict=True
+        ):
             kind = kind_of(criterion["text"])
+            criterion |= {"heading": parsed.heading, "label": label, "level": level}
             history = evidence and evidence["kinds"].get(kind)
             criterion |= {"reasons": own, "kind": kind, "history": history and dict(history)}
         return result | {"reasons": reasons, "comparable": comparable(evidence, draft.trial) if evidence else []}

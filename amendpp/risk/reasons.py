@@ -21,7 +21,7 @@ _Term = tuple[int, tuple[bytes, ...]]
 _WORDS = 4
 _FILLERS = frozenset(
     b"""an and any are as at be been by for from had has have if in is it must no not of on or per than that the their
-    to was who will with % < >""".split()
+    to was who will with""".split()
 )
 _FACTS = {
     "phase": "its phase",
@@ -89,9 +89,13 @@ def _summed(names: Iterable[str | None], effects: Iterable[float]) -> Reasons:
 
 
 def _reason(name: str, effect: float, by_word: dict[bytes, float] | None = None) -> dict[str, Any]:
-    pulling = {word: own * effect for word, own in (by_word or {}).items() if own * effect > 0 and word not in _FILLERS}
+    pulling = {word: own * effect for word, own in (by_word or {}).items() if own * effect > 0 and _is_telling(word)}
     words = sorted(pulling, key=lambda word: -pulling[word])[:_WORDS]
     return {"reason": name, "odds": math.exp(effect), "words": [word.decode() for word in words]}
+
+
+def _is_telling(word: bytes) -> bool:
+    return word[:1].isalpha() and word not in _FILLERS
 
 
 def _strongest(reasons: Reasons) -> Reasons:

@@ -60,6 +60,9 @@ def test_a_batch_keeps_going_and_its_status_says_so(run):
         (["draft.txt", "--phase", "late"], "not a phase"),
         (["draft.txt", "--model", "no/such/model"], "cannot load the model"),
         (["draft.txt", "--output", "risks.xlsx"], "use .csv"),
+        (["draft.txt", "--output", "report.html"], "--html"),
+        (["draft.txt", "--device", "gpu"], "cannot use the device"),
+        ([".", "--output", "draft.txt"], "would be overwritten"),
         (["draft.txt", "--output", "draft.txt"], "would be overwritten"),
     ],
 )
@@ -70,3 +73,12 @@ def test_errors_are_one_line(run, arguments, cause):
     assert (status, out, err.count("\n")) == (1, "", 1)
     assert cause in err
     assert Path("draft.txt").read_text() == DRAFT
+
+
+@pytest.mark.parametrize("command", [["predict"], ["entities", "tag"], ["diff", "old.txt"]])
+def test_another_language_gets_a_message(run, command):
+    Path("old.txt").write_text("Les femmes qui ne sont pas enceintes", encoding="utf-8")
+    Path("new.txt").write_text("Les femmes qui sont enceintes", encoding="utf-8")
+    status, out, err = run(*command, "new.txt")
+    assert (status, out) == (1, "")
+    assert "English" in err

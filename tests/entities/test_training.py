@@ -61,6 +61,18 @@ def test_other_architectures_take_a_span_head(corpus, tmp_path, architecture):
     assert ("Person", "Age") in found(pipeline("eligibility-ner", model="tagger")(TEXT))
 
 
+def test_a_student_learns_from_its_teacher_alone(run, corpus, encoder):
+    fast = ["--encoder", encoder, "--recipe=spans", "--learning-rate=0.02", "--batch-size=4"]
+    assert run("entities", "train", corpus, "-o", "teacher", *fast, "--epochs=15")[0] == 0
+    texts = (f"asthma within {n} months of screening\nAge {n} years or older" for n in range(1500))
+    Path("texts.jsonl").write_text("".join(json.dumps({"eligibility_criteria": text}) + "\n" for text in texts))
+    command = ["entities", "train", corpus, "-o", "student", *fast, "--teacher=teacher", "--unlabelled=texts.jsonl"]
+    assert run(*command, "--epochs=0.01")[0] == 0
+    assert ("Person", "Age") in found(pipeline("eligibility-ner", model="student")(TEXT))
+    assert "1,500 other trials, model-labelled" in Path("student/README.md").read_text()
+    assert "the teacher needs the same" in run(*command, "--fold=3")[2]
+
+
 def test_cross_validation_resumes_and_compares(run, corpus, encoder, tmp_path, monkeypatch):
     command = ["entities", "cross-validate", corpus, "-o", "runs", "--encoder", encoder, "--epochs=1", "--fold=0"]
     assert run(*command)[0] == 0

@@ -6,9 +6,9 @@ import pytest
 from datasets import DatasetDict, load_dataset
 from huggingface_hub import ModelCard
 
-from amendpp import InputError
+from amendpp import AmendmentClassifier, InputError
+from amendpp.entities.pipeline import EntityTagger
 from amendpp.experiments import evaluate, train
-from amendpp.risk.pipeline import DEFAULT_MODEL
 from tests.support import ROOT
 
 
@@ -44,8 +44,10 @@ def test_refusals():
         evaluate(config="demo", split="dev")
 
 
-def test_the_published_card_is_the_bundled_models():
-    assert (ROOT / "model_cards" / "amendment-risk.md").read_text() == (DEFAULT_MODEL / "README.md").read_text()
+@pytest.mark.parametrize("pipeline", [AmendmentClassifier, EntityTagger])
+def test_the_published_card_is_the_bundled_models(pipeline):
+    card = (pipeline.default_model / "README.md").read_text()
+    assert (ROOT / "model_cards" / f"{pipeline.task_name}.md").read_text() == card
 
 
 def test_accuracy_and_calibration_on_real_trials(cohort):
@@ -53,3 +55,5 @@ def test_accuracy_and_calibration_on_real_trials(cohort):
     assert results["Test"].metrics["banded_auroc"].value >= 0.70
     for name in ("Cross-validated", "Cross-validated, text alone"):
         assert results[name].metrics["lifetime_calibration_error"].value <= 0.05
+        assert results[name].metrics["criterion_calibration_error"].value <= 0.02
+        assert results[name].metrics["criterion_auroc"].value >= 0.72

@@ -32,9 +32,9 @@ def test_the_forecast_page(run, built, page):
     assert "(age limit)" in age.inner_text()
     assert "NCT999" in age.locator(".precedent").first.inner_text()
     closed = page.locator("details:not([open])").first.element_handle()
-    assert "of this kind" not in closed.inner_text()
+    assert "were edited" not in closed.inner_text()
     closed.query_selector("summary").click()
-    assert "of this kind" in closed.inner_text()
+    assert "were edited" in closed.inner_text()
     assert page.pdf().startswith(b"%PDF")
 
 

@@ -31,6 +31,9 @@ def test_each_criterion_has_a_fate():
         ("Men and women 40 years or older", "age limit"),
         ("Chemotherapy within 28 days", "washout window"),
         ("Creatinine clearance ≥ 50 mL/min", "organ function"),
+        ("EGFR exon 19 deletion", "other"),
+        ("eGFR < 30", "organ function"),
+        ("Between 18 and 65 years", "age limit"),
         ("ECOG 0 or 1", "performance status"),
         ("HbA1c > 7.5%", "measured threshold"),
         ("Stage 3 disease", "medical history"),
@@ -42,9 +45,15 @@ def test_kinds(text, kind):
 
 
 def test_fields():
-    named = {"Melanoma": "oncology", "Glaucoma": "other", "COVID-19": "infectious disease"}
+    named = {
+        "Melanoma": "oncology",
+        "NSCLC": "oncology",
+        "Heartburn": "other",
+        "Glaucoma": "other",
+        "COVID-19": "infectious disease",
+    }
     assert {name: field_of(Trial(conditions=(name,))) for name in named} == named
-    assert field_of(Trial()) is None
+    assert field_of(Trial(brief_title="Draft 3")) is None
 
 
 def test_reasons_add_up_to_the_scores(classifier):
@@ -63,11 +72,24 @@ def test_reasons_add_up_to_the_scores(classifier):
 
 
 def test_comparable_trials_widen_while_they_are_few():
-    groups = {"2|oncology|INDUSTRY": [4, 3, 2013, 2014], "2|oncology|NIH": [36, 9, 2010, 2012], "3||": [9, 0, 2020, 2020]}
+    groups = {
+        "2|oncology|INDUSTRY": [4, 3, 2013, 2014],
+        "2|oncology|NIH": [36, 9, 2010, 2012],
+        "3||": [9, 0, 2020, 2020],
+    }
     trial = Trial(phases=("PHASE2",), conditions=("Lymphoma",), sponsor_class="INDUSTRY")
     narrow, wide = comparable({"groups": groups}, trial)
-    assert (narrow["group"], narrow["trials"], narrow["few"]) == ("phase 2 oncology trials sponsored by industry", 4, True)
-    assert (wide["group"], wide["rate"], wide["years"], wide["few"]) == ("phase 2 oncology trials", 0.3, [2010, 2014], False)
+    assert (narrow["group"], narrow["trials"], narrow["few"]) == (
+        "phase 2 oncology trials sponsored by industry",
+        4,
+        True,
+    )
+    assert (wide["group"], wide["rate"], wide["years"], wide["few"]) == (
+        "phase 2 oncology trials",
+        0.3,
+        [2010, 2014],
+        False,
+    )
     assert wide["interval"] == pytest.approx(binomtest(12, 40).proportion_ci(method="wilson"), abs=1e-4)
     none, everything = comparable({"groups": groups}, Trial(phases=("PHASE4",)))
     assert (none["rate"], everything["group"], everything["trials"]) == (None, "all trials", 49)
@@ -83,21 +105,34 @@ def test_evidence_counts_every_criterion_and_only_the_long_followed_trials():
 
 
 def test_precedents_are_never_from_the_trial_being_scored(classifier, home):
-    precedents = Precedents.load("amendpp", "demo")
-    edit = next(edit for edit in precedents.edits if edit["before"].startswith("Age"))
-    row = next(row for split in load_dataset("amendpp", "demo").values() for row in split if row["nct_id"] == edit["nct_id"])
-    other = [{"text": edit["before"], "section": "inclusion"}, *({"text": f"Thing {n}", "section": "other"} for n in "ab")]
+    precedents = Precedents("amendpp", "demo")
+    position, edit = next(pair for pair in precedents.edits if pair[1]["before"].startswith("Age"))
+    nct_id, own = edit["nct_id"], classifier(precedents.trials[position])["criteria"]
+    unrelated = [{"text": f"Lives in district {number} of the city", "section": "other"} for number in range(40)]
+    other = [{"text": edit["before"], "section": "inclusion"}, *unrelated]
 
-    def trials(found):
-        return {own["nct_id"] for listed in found for own in listed}
+    def trials(*arguments):
+        return {found["nct_id"] for listed in precedents.find(*arguments) for found in listed}
 
     assert precedents.find(other)[0][0]["similarity"] == pytest.approx(1)
-    assert row["nct_id"] in trials(precedents.find(other))
-    assert row["nct_id"] not in trials(precedents.find(other, row["nct_id"]))
-    assert row["nct_id"] not in trials(precedents.find(classifier(row["eligibility_criteria"])["criteria"]))
+    assert nct_id in trials(other)
+    assert nct_id not in trials(other, f"protocol_{nct_id.lower()}.docx")
+    reworded = [criterion | {"text": f"The subject has {criterion['text']}"} for criterion in own]
+    assert nct_id not in trials(own) | trials(reworded + unrelated)
     written = (home / "precedents.json").stat().st_mtime_ns
-    assert Precedents.load("amendpp", "demo").edits == precedents.edits
+    assert Precedents("amendpp", "demo").edits == precedents.edits
     assert (home / "precedents.json").stat().st_mtime_ns == written
+    (home / "precedents.json").write_text("{")
+    assert Precedents("amendpp", "demo").edits == precedents.edits
+
+
+def test_lead_ins_change_neither_the_risks_nor_the_numbers(classifier):
+    lead_in = "criteria:\nParticipants are eligible only if all of the following criteria apply:"
+    plain, led = classifier([DRAFT, DRAFT.replace("criteria:", lead_in, 1)], explain=True)
+    assert [own["label"] for own in led["criteria"]] == ["", "1.", "2.", "1."]
+    assert [own["risk"] for own in (led, *led["criteria"][1:])] == pytest.approx(
+        [own["risk"] for own in (plain, *plain["criteria"])], abs=0.002
+    )
 
 
 def test_criterion_metrics():
