@@ -61,8 +61,8 @@ def _text_id(text: str) -> str:
 
 
 def _lines(name: str, text: str) -> Iterator[tuple[str, str]]:
-    """Each line after its place. Only a line feed ends one: a quoted span may hold other breaks."""
-    return ((f"{name}, line {number}", line.rstrip("\r")) for number, line in enumerate(text.split("\n"), start=1))
+    """Each line after its place. `splitlines` would also cut at the form feeds and such that a quoted span may hold."""
+    return ((f"{name}, line {number}", line) for number, line in enumerate(re.split("\r\n?|\n", text), start=1))
 
 
 def _checked(span: Span, text: str, place: str) -> Span:

@@ -64,7 +64,7 @@ def test_texts_whose_line_endings_were_changed_are_refused(tmp_path):
     "tags",
     [("O", "B-Drug", "I-Drug", "B-Drug"), ("O", "I-Drug", "I-Drug", "B-Drug"), ("O", "B-Drug", "E-Drug", "S-Drug")],
 )
-@pytest.mark.parametrize(("between", "newline"), [(" ", "\n"), ("\tNN\t", "\r\n")])
+@pytest.mark.parametrize(("between", "newline"), [(" ", "\n"), ("\tNN\t", "\r\n"), (" ", "\r")])
 def test_conll(tmp_path, tags, between, newline):
     sentence = [f"{word}{between}{tag}" for word, tag in zip(("No", "folic", "acid", "iron"), tags, strict=True)]
     lines = ["-DOCSTART- O", "", *sentence, "", "", "Adults B-Person", "", "-DOCSTART- O", "", "None O"]
