@@ -43,13 +43,16 @@ forecaster: cohort
 	$(BIN)/amendpp train --refit --notes model_cards/cohort.md --output amendpp/risk/default_model
 	cp amendpp/risk/default_model/README.md model_cards/amendment-risk.md
 
-# FOLD=1 OUTPUT=runs/fold-1 trains and measures the same recipe on another fold.
-tagger: FOLD ?= 0
-tagger: OUTPUT ?= amendpp/entities/default_model
-tagger: runs/tagger/encoder/config.json
-	$(BIN)/amendpp entities train $(CHIA) $(FOLDS) --fold $(FOLD) --encoder runs/tagger/encoder --recipe spans \
-		--learning-rate 2.5e-4 --half --notes model_cards/chia.md --output $(OUTPUT)
+# `make runs/tagger/fold-2/config.json` trains and measures the first stage on another fold.
+TAGGER := entities train $(CHIA) $(FOLDS) --encoder runs/tagger/encoder --recipe spans --half --notes model_cards/chia.md
+STUDENT := $(TAGGER) --unlabelled $(COHORT)/singles.parquet --epochs 4 --learning-rate 2e-4
+tagger: runs/tagger/fold-0/config.json
+	$(BIN)/amendpp $(STUDENT) --teacher runs/tagger/fold-0 --output runs/tagger/student
+	$(BIN)/amendpp $(STUDENT) --teacher runs/tagger/student --seed 1 --output amendpp/entities/default_model
 	cp amendpp/entities/default_model/README.md model_cards/eligibility-ner.md
+
+runs/tagger/fold-%/config.json: runs/tagger/encoder/config.json
+	$(BIN)/amendpp $(TAGGER) --fold $* --learning-rate 2.5e-4 --output $(@D)
 
 runs/tagger/encoder/config.json: | .venv/.installed
 	$(BIN)/amendpp entities adapt $(COHORT)/singles.parquet --without $(CHIA) --output runs/tagger/encoder \

@@ -130,7 +130,8 @@ def _compare(old_text: str, new_text: str) -> str:
 def _with_download(name: str, render: Callable[[bool], str]) -> str:
     """A report after a link that holds the whole page, so that none is kept on the server."""
     page = b64encode(render(True).encode(errors="replace")).decode()
-    return f'<a download="{name}" href="data:text/html;base64,{page}">Download the report</a>{render(False)}'
+    link = f'<a download="{name}" href="data:text/html;base64,{page}">Download the report</a>'
+    return f'<div class="amendpp">{link}</div>{render(False)}'
 
 
 def _problem(message: str) -> str:
