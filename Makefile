@@ -58,12 +58,12 @@ runs/tagger/encoder/config.json: | .venv/.installed
 	$(BIN)/amendpp entities adapt $(COHORT)/singles.parquet --without $(CHIA) --output runs/tagger/encoder \
 		--encoder sentence-transformers/all-MiniLM-L6-v2 --vocabulary-size 9000 --max-tokens 10000000 --learning-rate 6e-4
 
-ten-folds: COMPARE := entities cross-validate $(CHIA) $(FOLDS) --output runs/ten-folds --epochs 2 --batch-size 32
-ten-folds: TINY := --encoder google/bert_uncased_L-2_H-128_A-2 --learning-rate 1.5e-3
+ten-folds: COMPARE := entities cross-validate $(CHIA) $(FOLDS) --output runs/ten-folds --batch-size 32
+ten-folds: TINY := --encoder google/bert_uncased_L-2_H-128_A-2 --epochs 2 --learning-rate 1.5e-3
 ten-folds: .venv/.installed
 	$(BIN)/amendpp $(COMPARE) $(TINY)
 	$(BIN)/amendpp $(COMPARE) $(TINY) --add $(DATA)/entities/leaf.zip
-	$(BIN)/amendpp $(COMPARE) --encoder sentence-transformers/paraphrase-MiniLM-L3-v2 --learning-rate 5e-4
+	$(BIN)/amendpp $(COMPARE) --encoder sentence-transformers/paraphrase-MiniLM-L3-v2 --epochs 1 --learning-rate 5e-4
 	cp runs/ten-folds/tables.md docs/reproduction/entities.md
 
 space:
