@@ -96,10 +96,6 @@ def make_trainer(
     training = TrainingArguments(**settings | (arguments or {}))
     training._n_gpu = min(training.n_gpu, 1)  # DataParallel would cut a text's windows apart: use one process to a GPU
     model.accepts_loss_kwargs = False
-    if device.type == "cpu" and training.bf16 and max(rows["length"][:]) <= _SHORT_WINDOW:
-        for part in model.modules():
-            if isinstance(part, PreTrainedModel):  # on short windows the fused kernel's bf16 gradient is the slower
-                part.config._attn_implementation = "eager"
     trainer = _Trainer(model, training, collate, rows, compute_loss_func=summed_cross_entropy, **options)
     trainer.remove_callback(PrinterCallback)
     if trainer.pop_callback(ProgressCallback):
@@ -134,6 +130,19 @@ def clear_workspaces(output: Path) -> None:
 
 class _Trainer(Trainer):
     seconds_per_epoch = 0.0
+
+    def train(self, *args: Any, **kwargs: Any) -> Any:
+        """On short windows and a CPU, plain attention has a faster bf16 gradient than the fused kernel."""
+        plain = self.args.use_cpu and self.args.bf16 and max(self.train_dataset["length"][:]) <= _SHORT_WINDOW
+        configs = [part.config for part in self.model.modules() if plain and isinstance(part, PreTrainedModel)]
+        chosen = [config._attn_implementation for config in configs]
+        for config in configs:
+            config._attn_implementation = "eager"
+        try:
+            return super().train(*args, **kwargs)
+        finally:  # so that the model is measured as it will run once loaded
+            for config, implementation in zip(configs, chosen, strict=True):
+                config._attn_implementation = implementation
 
     def _get_train_sampler(self, train_dataset: Any = None) -> torch.utils.data.Sampler[int]:
         size = self.args.train_batch_size * self.args.gradient_accumulation_steps * self.args.world_size

@@ -165,15 +165,19 @@ def _without_running(lines: list[_Line]) -> list[_Line]:
     marginal = (line for line in lines if line.inset < _MARGIN and not is_title(line.text))
     pages = Counter(own for own, _ in {(mark(line), line.page) for line in marginal})
     often = max(2, min(0.3 * lines[-1].page, 5))
-    # What shares its height with a line of most pages is a header too, though it may name the current section.
+    # An outermost row that shares its height with a line of most pages is a header too, though it may name a section.
     bands = {height for (_, height), count in pages.items() if count > max(2, 0.6 * lines[-1].page)}
-    return [
-        line
-        for _, page in groupby(lines, key=lambda line: line.page)
-        for line in _without_small_print(list(page))
-        if line.inset >= _MARGIN
-        or not (pages[mark(line)] >= often or mark(line)[1] in bands or _PAGE_NUMBER.fullmatch(line.text))
-    ]
+    kept: list[_Line] = []
+    for _, own in groupby(lines, key=lambda line: line.page):
+        page = list(own)
+        outermost = bands & {pick(mark(line)[1] for line in page) for pick in (min, max)}
+        kept += [
+            line
+            for line in _without_small_print(page)
+            if line.inset >= _MARGIN
+            or not (pages[mark(line)] >= often or mark(line)[1] in outermost or _PAGE_NUMBER.fullmatch(line.text))
+        ]
+    return kept
 
 
 def _without_small_print(page: list[_Line]) -> list[_Line]:
