@@ -40,7 +40,7 @@ from amendpp.risk.linear import CRITERION, METADATA, TEXT
 from amendpp.risk.reading import PAPER_FIELDS, Reader, Reading
 from benchmarks.timing import ENCODER, sample_texts
 
-REPEATS = 3
+REPEATS = 2
 _LIMITS = (
     r"\d\W*(?:hour|day|week)",
     r"\d\W*(?:month|year)",

@@ -2,13 +2,14 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
 
 from amendpp.errors import InputError
 
 
 def delong(labels: ArrayLike, first: ArrayLike, second: ArrayLike) -> float:
     """The two-sided p-value of DeLong's test for two sets of scores on the same trials, computed by ranks."""
+    from scipy import stats  # here, as it would add a quarter of a second to every `amendpp predict`
+
     amended = np.asarray(labels).astype(bool)
     scores = np.array([first, second], dtype=float)
     positives, negatives = int(amended.sum()), int((~amended).sum())

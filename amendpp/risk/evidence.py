@@ -93,6 +93,6 @@ def _name(traits: dict[str, str]) -> str:
 
 
 def _wilson(amended: int, trials: int, z: float = 1.96) -> list[float]:
-    """The 95% interval of a rate. SciPy's would add a second to the start of `amendpp predict`."""
+    """The 95% interval of a rate. Importing SciPy's would slow the start of `amendpp predict`."""
     centre, reach = amended + z**2 / 2, z * math.sqrt(amended * (trials - amended) / trials + z**2 / 4)
     return [max(0.0, (centre - reach) / (trials + z**2)), min(1.0, (centre + reach) / (trials + z**2))]
