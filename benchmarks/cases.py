@@ -10,6 +10,7 @@ import subprocess
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -105,6 +106,11 @@ def _word_diff(text: str) -> Any:
     return difflib.SequenceMatcher(None, text.split(), edited(text).split()).get_opcodes()
 
 
+def _compare(text: str) -> Any:
+    with suppress(amendpp.InputError):  # a few records are not in English
+        return amendpp.compare(text, edited(text))
+
+
 CASES: dict[str, Callable[[Path, str], float]] = {
     "stock text-classification": partial(stock, "text-classification"),
     "amendment-risk pipeline": partial(ours, "amendment-risk"),
@@ -112,7 +118,7 @@ CASES: dict[str, Callable[[Path, str], float]] = {
     "stock token-classification": partial(stock, "token-classification"),
     "eligibility-ner pipeline": partial(ours, "eligibility-ner"),
     "difflib": lambda table, _: each(table, partial(map, _word_diff)),
-    "compare": lambda table, _: each(table, partial(map, lambda text: amendpp.compare(text, edited(text)))),
+    "compare": lambda table, _: each(table, partial(map, _compare)),
     "app, compare": partial(app, "compare"),
     "parse_criteria": lambda table, _: each(table, partial(map, amendpp.parse_criteria)),
     "load_dataset of the folder": partial(dataset, ""),

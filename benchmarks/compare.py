@@ -11,6 +11,8 @@ from amendpp import compare
 from amendpp.labels.labelling import CASCADE_CONFIDENCE
 from benchmarks.timing import seconds
 
+_compare = partial(compare, screen=False)  # as `amendpp label` compares stored trials
+
 
 def run(data: Path, device: str) -> None:
     """The cohort's edited pairs, and then the same pairs joined ten to a text."""
@@ -22,9 +24,9 @@ def run(data: Path, device: str) -> None:
         tuple("\n\n".join(texts) for texts in zip(*pairs[at : at + 10], strict=True)) for at in range(0, len(pairs), 10)
     ]
     for name, texts in {"pairs": pairs, "pairs of ten times the text": joined}.items():
-        stock, ours = (seconds(partial(_each, function, texts), repeats=5) for function in (_word_diff, compare))
+        stock, ours = (seconds(partial(_each, function, texts), repeats=5) for function in (_word_diff, _compare))
         print(f"{len(texts):,} {name}: difflib {stock:.2f} s, compare {ours:.2f} s, {ours / stock:.2f} times as long")
-    settled = sum(compare(*pair).confidence >= CASCADE_CONFIDENCE for pair in pairs)
+    settled = sum(_compare(*pair).confidence >= CASCADE_CONFIDENCE for pair in pairs)
     print(f"the cascade settles {settled:,} of the {len(pairs):,} pairs locally")
 
 
